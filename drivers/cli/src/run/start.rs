@@ -1,0 +1,55 @@
+//! The line that begins a turn.
+
+use anyhow::{Context as _, Result};
+use chatflume::{Context, Settings, Turn};
+use serde::Deserialize;
+use serde_json::Value;
+
+#[derive(Deserialize)]
+pub struct Start {
+    channel: String,
+    /// Any part of [`Settings`], laid over the channel's defaults.
+    settings: Option<Value>,
+    seed: Option<u64>,
+    reply_to: Option<String>,
+    #[serde(default)]
+    media_roots: Vec<String>,
+    #[serde(default)]
+    group: bool,
+    #[serde(default)]
+    thread: bool,
+    #[serde(default)]
+    quote: bool,
+    #[serde(default)]
+    reasoning: bool,
+    #[serde(default)]
+    batched: bool,
+}
+
+impl Start {
+    pub fn into_turn(self) -> Result<Turn> {
+        let mut settings = Settings::new(crate::profile(&self.channel)?);
+        if let Some(changes) = self.settings {
+            let mut merged = serde_json::to_value(settings)?;
+            merge(&mut merged, changes);
+            settings = super::parse(&merged).context("in `settings`")?;
+        }
+        // Keys come from the seed, and a platform drops a message whose key it has seen.
+        let mut context = Context::new(self.seed.unwrap_or_else(|| fastrand::u64(..)));
+        (context.reply_to, context.media_roots) = (self.reply_to, self.media_roots);
+        (context.group, context.thread, context.quote) = (self.group, self.thread, self.quote);
+        (context.reasoning, context.batched) = (self.reasoning, self.batched);
+        Ok(Turn::new(&settings, context)?)
+    }
+}
+
+fn merge(base: &mut Value, changes: Value) {
+    match (base, changes) {
+        (Value::Object(base), Value::Object(changes)) => {
+            for (key, change) in changes {
+                merge(base.entry(key).or_insert(Value::Null), change);
+            }
+        }
+        (base, changes) => *base = changes,
+    }
+}

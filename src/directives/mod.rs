@@ -1,0 +1,279 @@
+//! Takes directives out of the model's text before anything else sees it.
+//!
+//! ```text
+//!                  ink                    <think>
+//! start of line ─────────▶ in a line ──────────────▶ reasoning
+//!      ▲    │ ◀─────────      │    ▲ ◀──────────────
+//!      │    │   newline   tag │    │ ink   </think>
+//!      │    ▼ endless MEDIA:  ▼    │
+//!    rest of that line      after a tag
+//! ```
+//!
+//! Only a tail that could still become a directive is held back. Nothing in code is a directive, and
+//! no directive changes text that has been passed on.
+
+mod media_line;
+mod tags;
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use self::tags::{Miss, Parser, Tag};
+use crate::markdown::{self, CodeProbe, Source};
+use crate::media::MAX_SOURCE;
+
+/// The longest `MEDIA:` line, in bytes. A longer one is refused.
+const MAX_MEDIA_LINE: usize = 4 * MAX_SOURCE;
+
+/// Something taken out of the text that cannot wait for the end of the message.
+#[derive(Debug)]
+pub(crate) enum Found<'a> {
+    Media(Vec<&'a str>),
+    Reasoning(&'a str),
+}
+
+/// The message that a reply tag points to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum ReplyTag {
+    Current,
+    Id(String),
+}
+
+/// What the tags of one assistant message have said so far.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Tags {
+    pub reply: Option<ReplyTag>,
+    pub voice: bool,
+    pub silence: bool,
+    /// How many reasoning tags are open.
+    reasoning: u32,
+}
+
+impl Tags {
+    /// What the tags ask of the delivery, without their effect on the text.
+    pub fn requests(&self) -> Self {
+        Self { reply: self.reply.clone(), voice: self.voice, ..Self::default() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum State {
+    #[default]
+    LineStart,
+    InLine,
+    /// A tag is gone, and must not leave a hole or join two words.
+    AfterTag {
+        parts_words: bool,
+    },
+    SkippingLine,
+}
+
+/// The visible text of a message, built from the model's in linear time.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Directives {
+    /// It only grows, and never starts with a blank line.
+    text: String,
+    pub tags: Tags,
+    state: State,
+    probe: CodeProbe,
+}
+
+impl Directives {
+    /// Starts a new text within the same message.
+    pub fn continuing(tags: Tags) -> Self {
+        Self { tags, ..Self::default() }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn in_fence(&mut self) -> bool {
+        self.probe.in_fence(&self.text)
+    }
+
+    /// Ends a run of text, so that the next one starts a paragraph.
+    pub fn end_run(&mut self) {
+        let in_fence = self.in_fence();
+        self.text.push_str(markdown::separator(&self.text, in_fence));
+        self.state = State::LineStart;
+    }
+
+    /// Takes from the front of `input` until something is found. What it leaves must be offered again.
+    pub fn read<'a>(&mut self, input: &mut Source<'a>) -> Option<Found<'a>> {
+        while !input.text.is_empty() {
+            let step = match self.state {
+                _ if self.tags.reasoning > 0 => self.read_reasoning(input),
+                State::LineStart => self.read_line_start(input),
+                State::InLine => self.read_line(input).map(|()| None),
+                State::AfterTag { parts_words } => {
+                    self.read_after_tag(input, parts_words);
+                    Ok(None)
+                }
+                State::SkippingLine => {
+                    let end = input.text.find('\n');
+                    take(input, end.map_or(input.text.len(), |end| end + 1));
+                    self.state = if end.is_some() { State::LineStart } else { State::SkippingLine };
+                    Ok(None)
+                }
+            };
+            match step {
+                Ok(None) => {}
+                Ok(found) => return found,
+                Err(Held) => break,
+            }
+        }
+        None
+    }
+
+    fn read_line_start<'a>(&mut self, input: &mut Source<'a>) -> Result<Option<Found<'a>>, Held> {
+        if self.text.is_empty() {
+            let blank =
+                input.text.len() - input.text.trim_start_matches(['\n', '\r', '\u{FEFF}']).len();
+            let mut parser = Parser::new(*input);
+            let silent = if blank > 0 { Ok(Tag::Empty) } else { parser.silent_reply() };
+            if let Some(tag) = decided(silent)? {
+                self.tags.silence |= tag == Tag::Silence;
+                take(input, blank + parser.len);
+                return Ok(None);
+            }
+        }
+        let could_be_media = matches!(input.bytes()[0], b'M' | b'm' | b' ' | b'\t');
+        let found = if could_be_media { decided(self.read_media_line(input))? } else { None };
+        if found.is_none() {
+            self.state = State::InLine;
+        }
+        Ok(found)
+    }
+
+    fn read_media_line<'a>(&mut self, input: &mut Source<'a>) -> Result<Found<'a>, Miss> {
+        let mut parser = Parser::new(*input);
+        let indent = parser.spaces()?;
+        parser.expect("MEDIA:")?;
+        if self.probe.is_code_block(&self.text, indent) {
+            return Err(Miss::Never);
+        }
+        let (marker, rest) = (&input.text[indent.len()..parser.len], &input.text[parser.len..]);
+        let near = &rest[..rest.floor_char_boundary(MAX_MEDIA_LINE)];
+        let payload = match memchr::memchr(b'\n', near.as_bytes()) {
+            Some(end) => &near[..end],
+            None if near.len() < rest.len() || input.complete => near,
+            None => return Err(Miss::NotYet),
+        };
+        let line = media_line::parse(marker, payload).ok_or(Miss::Never)?;
+        take(input, parser.len + payload.len());
+        self.state = State::InLine;
+        // The other words are text, and may hold tags.
+        let mut words = Source { text: &line.words, complete: true };
+        while !words.text.is_empty()
+            && self.tags.reasoning == 0
+            && self.read_line(&mut words).is_ok()
+        {}
+        let ends_here = input.text.is_empty() || input.text.starts_with('\n');
+        self.state =
+            if line.words.is_empty() || !ends_here { State::SkippingLine } else { State::InLine };
+        Ok(Found::Media(line.sources))
+    }
+
+    /// Passes text on up to the end of the line or the next tag.
+    fn read_line(&mut self, input: &mut Source<'_>) -> Result<(), Held> {
+        // A window keeps the two searches from going over the same bytes again and again.
+        let window = &input.bytes()[..input.text.ceil_char_boundary(256)];
+        let stop = memchr::memchr3(b'\n', b'[', b'<', window).unwrap_or(window.len());
+        let stop = memchr::memchr(b'N', &window[..stop]).unwrap_or(stop);
+        let ends_line = window.get(stop) == Some(&b'\n');
+        self.text.push_str(take(input, stop + usize::from(ends_line)));
+        if ends_line {
+            self.state = State::LineStart;
+        } else if stop < window.len() {
+            self.read_tag(input)?;
+        }
+        Ok(())
+    }
+
+    fn read_tag(&mut self, input: &mut Source<'_>) -> Result<(), Held> {
+        let mut parser = Parser::new(*input);
+        let first = input.bytes()[0];
+        let tag = decided(match first {
+            b'[' => parser.bracket_tag(),
+            b'<' => parser.angle_tag(),
+            _ => parser.stray_silence(&self.text),
+        })?;
+        match tag {
+            Some(tag) if !self.probe.is_code(&self.text, *input).map_err(|_| Held)? => {
+                take(input, parser.len);
+                self.note(tag);
+                self.state = State::AfterTag { parts_words: first == b'[' };
+            }
+            _ => self.text.push_str(take(input, 1)),
+        }
+        Ok(())
+    }
+
+    fn note(&mut self, tag: Tag<'_>) {
+        match tag {
+            Tag::ReplyToCurrent => _ = self.tags.reply.get_or_insert(ReplyTag::Current),
+            Tag::ReplyTo(id) => self.tags.reply = Some(ReplyTag::Id(id.into())),
+            Tag::Voice => self.tags.voice = true,
+            Tag::Silence => self.tags.silence = true,
+            Tag::ReasoningOpen => self.tags.reasoning = self.tags.reasoning.saturating_add(1),
+            Tag::ReasoningClose => self.tags.reasoning = self.tags.reasoning.saturating_sub(1),
+            Tag::Empty => {}
+        }
+    }
+
+    fn read_after_tag(&mut self, input: &mut Source<'_>, parts_words: bool) {
+        let starts_line = self.text.is_empty() || self.text.ends_with('\n');
+        let follows_space = starts_line || self.text.ends_with([' ', '\t']);
+        match input.bytes()[0] {
+            b' ' | b'\t' | b'\r' if follows_space => _ = take(input, 1),
+            b'\n' if starts_line => self.state = State::SkippingLine,
+            next => {
+                if parts_words && !follows_space && !next.is_ascii_whitespace() {
+                    self.text.push(' ');
+                }
+                self.state = if starts_line { State::LineStart } else { State::InLine };
+            }
+        }
+    }
+
+    fn read_reasoning<'a>(&mut self, input: &mut Source<'a>) -> Result<Option<Found<'a>>, Held> {
+        // A tag in backticks is being talked about, and one backtick is kept in view to tell.
+        let is_quoted = input.text.starts_with("`<");
+        let mut parser =
+            Parser::new(Source { text: &input.text[usize::from(is_quoted)..], ..*input });
+        let tag =
+            decided(parser.angle_tag().and_then(|tag| {
+                if is_quoted && parser.eat("`")? { Ok(None) } else { Ok(Some(tag)) }
+            }))?;
+        let len = match tag {
+            Some(Some(tag)) => {
+                take(input, usize::from(is_quoted) + parser.len);
+                self.note(tag);
+                return Ok(None);
+            }
+            Some(None) => 1 + parser.len,
+            None if input.text == "`" && !input.complete => return Err(Held),
+            None => memchr::memchr2(b'<', b'`', &input.bytes()[1..])
+                .map_or(input.text.len(), |len| 1 + len),
+        };
+        Ok(Some(Found::Reasoning(take(input, len))))
+    }
+}
+
+/// The front of the input could still become a directive.
+struct Held;
+
+fn decided<T>(result: Result<T, Miss>) -> Result<Option<T>, Held> {
+    match result {
+        Ok(found) => Ok(Some(found)),
+        Err(Miss::Never) => Ok(None),
+        Err(Miss::NotYet) => Err(Held),
+    }
+}
+
+fn take<'a>(input: &mut Source<'a>, len: usize) -> &'a str {
+    let taken;
+    (taken, input.text) = input.text.split_at(len);
+    taken
+}

@@ -1,0 +1,84 @@
+//! The incremental Markdown scanner: the only code that knows what a fence is.
+//!
+//! It follows CommonMark with GitHub's tables and strikethrough, adds TeX maths, and reads raw HTML
+//! as text. It finds where things begin and end, and builds no tree.
+//!
+//! Nothing is scanned until somebody asks. Each question about a text that is still arriving gets
+//! either the answer that every continuation of that text would give, or a [`Wait`]. That one rule
+//! is why cuts never depend on how the deltas fell.
+
+mod blocks;
+mod code;
+mod inline;
+mod scanner;
+mod sentence;
+mod syntax;
+
+pub(crate) use blocks::{Blocks, Container, Kind, Leaf, Maths, Shape};
+pub(crate) use code::CodeProbe;
+pub(crate) use inline::{Inline, REACH, Span, SpanKind};
+pub(crate) use scanner::{Line, Scanner, shows_its_kind};
+pub(crate) use sentence::{ends_sentence, ends_unspaced_sentence};
+pub(crate) use syntax::{Cursor, has_fence_marker, is_markup, lines};
+
+/// The text so far.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Source<'a> {
+    pub text: &'a str,
+    /// No more will be appended.
+    pub complete: bool,
+}
+
+/// The answer depends on text that has not arrived.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Wait {
+    /// Ask again when the text is this long, in bytes.
+    pub len: usize,
+    /// Or when a line ends, if that is sooner.
+    pub or_newline: bool,
+}
+
+impl Wait {
+    /// Whether it is time to ask again, now that `delta` has brought the text to `len`.
+    #[inline]
+    pub fn is_over(self, len: usize, delta: &str) -> bool {
+        len >= self.len || self.or_newline && delta.bytes().any(|byte| byte == b'\n')
+    }
+}
+
+/// An answer that no later text can change.
+pub(crate) type Known<T> = Result<T, Wait>;
+
+impl<'a> Source<'a> {
+    pub fn bytes(self) -> &'a [u8] {
+        self.text.as_bytes()
+    }
+
+    /// Waits for the text that decides a question about offset `about`.
+    ///
+    /// The longer a question has been open, the less often it is asked again. A question that costs
+    /// its own length to ask thus costs linear time in all, however small the deltas are.
+    pub fn wait(self, about: usize) -> Wait {
+        let len = self.text.len();
+        Wait { len: len + 1 + len.saturating_sub(about) / 16, or_newline: false }
+    }
+
+    /// Gives `answer` if the text is complete, and waits if it is not.
+    pub fn if_complete<T>(self, about: usize, answer: T) -> Known<T> {
+        if self.complete { Ok(answer) } else { Err(self.wait(about)) }
+    }
+
+    /// The offset of the first character from `from` on that is not `skipped`, or the text's end.
+    pub fn skip(self, from: usize, skipped: impl Fn(char) -> bool) -> Known<usize> {
+        match self.text[from..].find(|c| !skipped(c)) {
+            Some(offset) => Ok(from + offset),
+            None => self.if_complete(from, self.text.len()),
+        }
+    }
+}
+
+/// What must follow `text` so that the next run of text starts a paragraph, or a line of open code.
+pub(crate) fn separator(text: &str, in_fence: bool) -> &'static str {
+    let present = text.bytes().rev().take(2).take_while(|&byte| byte == b'\n').count();
+    if text.is_empty() { "" } else { &"\n\n"[(present + usize::from(in_fence)).min(2)..] }
+}

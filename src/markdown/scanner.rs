@@ -1,0 +1,204 @@
+//! Finds and remembers the lines of a growing text, as far as it is asked to.
+
+use alloc::vec::Vec;
+
+use super::syntax::{self, is_markup};
+use super::{Blocks, Kind, Known, Shape, Source};
+
+/// A line that is not blank.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Line {
+    pub start: usize,
+    /// Before the line ending. While the line is still arriving, the end of the text.
+    pub end: usize,
+    /// See [`Blocks::leaf_start`].
+    pub leaf_start: usize,
+    /// A blank line comes before it.
+    pub after_blank: bool,
+    pub shape: Shape,
+}
+
+/// The lines of a text, numbered from zero. Each byte is read a bounded number of times.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Scanner {
+    blocks: Blocks,
+    lines: Vec<Line>,
+    /// How many lines have been dropped from the front of `lines`.
+    dropped: usize,
+    /// Where the next line starts, or how far the last one has been read if it is `arriving`.
+    next: usize,
+    /// The last line has shown what kind it is, but has not ended.
+    arriving: bool,
+    after_blank: bool,
+    /// The arguments of the last [`forget_before`](Self::forget_before).
+    checkpoint: (usize, Option<Blocks>),
+}
+
+impl Scanner {
+    /// Line `index`, or `None` past the last one. Its end is final once the next line is known.
+    #[inline]
+    pub fn line(&mut self, source: Source<'_>, index: usize) -> Known<Option<Line>> {
+        while index >= self.count() {
+            if !self.read_line(source)? {
+                return Ok(None);
+            }
+        }
+        if self.arriving && index + 1 == self.count() {
+            self.extend_line(source);
+        }
+        Ok(Some(self.lines[index - self.dropped]))
+    }
+
+    /// A line that [`line`](Self::line) has returned before.
+    #[inline]
+    pub fn known(&self, index: usize) -> Line {
+        self.lines[index - self.dropped]
+    }
+
+    /// Whether line `index` has not ended yet.
+    pub fn is_arriving(&self, index: usize) -> bool {
+        self.arriving && index + 1 == self.count()
+    }
+
+    /// Whether a blank line has been read after line `index`, which is the last one so far.
+    pub fn ends_in_blank(&self, index: usize) -> bool {
+        self.after_blank && index + 1 == self.count()
+    }
+
+    /// The index of the last line that starts before `offset`. There must be one.
+    pub fn line_before(&mut self, source: Source<'_>, offset: usize) -> Known<usize> {
+        if self.arriving {
+            self.extend_line(source);
+        }
+        while self.next < offset && !self.arriving && self.read_line(source)? {}
+        Ok(self.dropped + self.lines.partition_point(|line| line.start < offset).saturating_sub(1))
+    }
+
+    /// The state of the blocks after line `index`, worked out again from a line above it.
+    pub fn blocks_after(&self, text: &[u8], index: usize) -> Blocks {
+        let line = self.known(index);
+        let (first, saved) = &self.checkpoint;
+        let root = self.lines[first - self.dropped..=index - self.dropped]
+            .iter()
+            .rfind(|line| line.shape.root);
+        let (mut blocks, read) = match (root, saved) {
+            (Some(root), None) => (blocks_after_root(text, root), *root),
+            (Some(root), _) if root.start > self.known(*first).start => {
+                (blocks_after_root(text, root), *root)
+            }
+            _ => (saved.clone().unwrap_or_default(), self.known(*first)),
+        };
+        blocks.extend_line(read.end);
+        // Lines of code change nothing, so the line that opened their fence is far enough.
+        let until = if line.shape.kind == Kind::Code { line.leaf_start } else { line.start };
+        if read.start < until {
+            for line in syntax::lines(&text[..line.end], read.end)
+                .skip(1)
+                .take_while(|line| line.start <= until)
+            {
+                blocks.read(text, line);
+            }
+        }
+        blocks
+    }
+
+    /// The state of the blocks before line `index`. The line above it must still be remembered.
+    pub fn blocks_before(&self, text: &[u8], index: usize) -> Blocks {
+        if index == 0 {
+            return Blocks::default();
+        }
+        let mut blocks = self.blocks_after(text, index - 1);
+        for blank in
+            syntax::lines(&text[..self.known(index).start], self.known(index - 1).end).skip(1)
+        {
+            blocks.read(text, blank);
+        }
+        blocks
+    }
+
+    /// Notes that no line before `index` will be asked for again. `after` is the state of the blocks
+    /// after that line, and can be left out if it is a root.
+    pub fn forget_before(&mut self, index: usize, after: Option<Blocks>) {
+        self.checkpoint = (index, after);
+        let count = index - self.dropped;
+        // Waiting for half of them keeps the cost of moving the rest constant per line.
+        if count > self.lines.len() / 2 {
+            self.lines.drain(..count);
+            self.dropped = index;
+        }
+    }
+
+    #[inline]
+    fn count(&self) -> usize {
+        self.dropped + self.lines.len()
+    }
+
+    /// Reads on by a line, blank or not. Returns `false` at the end of a complete text.
+    #[inline]
+    fn read_line(&mut self, source: Source<'_>) -> Known<bool> {
+        if self.arriving {
+            self.extend_line(source);
+        }
+        let (text, start) = (source.bytes(), self.next);
+        if self.arriving || start == text.len() {
+            return source.if_complete(self.lines.last().map_or(0, |line| line.end), false);
+        }
+        let (end, next) = line_end(source, start);
+        if next.is_none() && !shows_its_kind(&text[start..end]) {
+            return Err(source.wait(start));
+        }
+        let shape = self.blocks.read(text, start..end);
+        (self.arriving, self.next) = (next.is_none(), next.unwrap_or(end));
+        let after_blank = core::mem::replace(&mut self.after_blank, shape.kind == Kind::Blank);
+        if shape.kind != Kind::Blank {
+            if self.lines.capacity() == 0 {
+                self.lines.reserve((text.len() / 32).clamp(16, 96));
+            }
+            self.lines.push(Line {
+                start,
+                end,
+                leaf_start: self.blocks.leaf_start,
+                after_blank,
+                shape,
+            });
+        }
+        Ok(true)
+    }
+
+    fn extend_line(&mut self, source: Source<'_>) {
+        let (end, next) = line_end(source, self.next);
+        (self.arriving, self.next) = (next.is_none(), next.unwrap_or(end));
+        self.blocks.extend_line(end);
+        if let Some(line) = self.lines.last_mut() {
+            line.end = end;
+        }
+    }
+}
+
+fn blocks_after_root(text: &[u8], root: &Line) -> Blocks {
+    let mut blocks = Blocks::default();
+    blocks.read(text, root.start..root.end);
+    if let Some(number) = root.shape.number {
+        blocks.renumber(number);
+    }
+    blocks
+}
+
+/// Where the line at `from` ends so far, and where the next one starts if that is known.
+#[inline]
+fn line_end(source: Source<'_>, from: usize) -> (usize, Option<usize>) {
+    let text = source.bytes();
+    match syntax::line_ending(text, from) {
+        None => (text.len(), source.complete.then_some(text.len())),
+        // The LF of a CRLF may be in the next delta.
+        Some(ending) if !source.complete && &text[ending.start..] == b"\r" => (ending.start, None),
+        Some(ending) => (ending.start, Some(ending.end)),
+    }
+}
+
+/// Whether the start of a line settles what kind of line it is.
+pub(crate) fn shows_its_kind(start: &[u8]) -> bool {
+    let markup = start.iter().take_while(|&&byte| is_markup(byte)).count();
+    markup < start.len()
+        && !start[..markup].windows(3).any(|three| three == b"```" || three == b"~~~")
+}

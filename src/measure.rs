@@ -1,0 +1,71 @@
+//! How the length of a message is counted.
+
+use core::fmt;
+
+/// What a platform counts when it states a limit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "snake_case")
+)]
+#[cfg_attr(feature = "arbitrary", derive(arbitrary::Arbitrary))]
+pub enum Unit {
+    /// UTF-16 code units, as JavaScript's `length`.
+    #[default]
+    Utf16,
+    /// Code points, as Rust's `char`.
+    Chars,
+    /// UTF-8 bytes.
+    Bytes,
+}
+
+impl Unit {
+    /// The length of `text` in this unit. It is never more than `text.len()`.
+    pub fn count(self, text: &str) -> usize {
+        match self {
+            Self::Bytes => text.len(),
+            _ if text.is_ascii() => text.len(),
+            Self::Chars => text.chars().count(),
+            // Sums of at most 2 × 96 stay in a byte, which lets the loop use the widest vectors.
+            Self::Utf16 => text
+                .as_bytes()
+                .chunks(96)
+                .map(|bytes| {
+                    bytes
+                        .iter()
+                        .map(|&b| u8::from(b as i8 >= -0x40) + u8::from(b >= 0xF0))
+                        .sum::<u8>()
+                })
+                .map(usize::from)
+                .sum(),
+        }
+    }
+
+    /// The length of the widest character, and so the least limit that can carry any text.
+    pub(crate) fn widest(self) -> usize {
+        self.count("\u{10000}")
+    }
+}
+
+/// The size of a Markdown message once it is rendered for a platform.
+///
+/// Rendering can make a text longer, as when `&` becomes `&amp;`. With a measure, a message must
+/// be within the limit both as Markdown and as measured, so that it still fits if the platform
+/// refuses its markup and it is sent again as it stands. Any `Fn(&str) -> usize` is a measure.
+pub trait Measure: Send + Sync {
+    /// The size that the platform counts for `markdown`. Equal texts must give equal sizes.
+    fn size(&self, markdown: &str) -> usize;
+}
+
+impl<F: Fn(&str) -> usize + Send + Sync> Measure for F {
+    fn size(&self, markdown: &str) -> usize {
+        self(markdown)
+    }
+}
+
+impl fmt::Debug for dyn Measure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Measure")
+    }
+}

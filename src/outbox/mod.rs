@@ -1,0 +1,334 @@
+//! The only part that knows about acknowledgements, retries and rate limits.
+//!
+//! A turn says what the chat should show. The outbox knows what it is confirmed to show, and issues
+//! the one operation that next closes the difference. A failure only changes what is confirmed, so
+//! a deleted preview, a refused edit and an expired stream need no path of their own.
+//!
+//! ```text
+//!        close                  nothing left to do
+//! open ─────────▶ closed ─────────────────────────▶ the report
+//!   │  abort, stop, fatal      ▲
+//!   └───────────────────▶ halted: only cleans up, and reports the rest as undelivered
+//! ```
+//!
+//! [`slot`] finds the step for one message, [`plan`] orders the steps, [`link`] times the tries,
+//! and [`recovery`] takes their verdicts.
+
+mod link;
+mod plan;
+mod recovery;
+mod slot;
+
+use alloc::collections::VecDeque;
+use alloc::string::String;
+
+use self::link::Link;
+pub(crate) use self::slot::Kind;
+use self::slot::{Place, Serial, Slot, Stage};
+use crate::{
+    Action, Context, Frame, Op, Outcome, PreviewMode, Report, Role, Settings, SplitOptions,
+    StreamProfile, Time,
+};
+
+/// A finished message.
+#[derive(Debug)]
+pub(crate) struct Post {
+    pub kind: Kind,
+    /// Markdown, or an attachment's URL.
+    pub text: String,
+    pub reply: Reply,
+}
+
+/// What a message replies to.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Reply {
+    pub to: Option<String>,
+    /// Unless an earlier message has replied to the same.
+    pub once: bool,
+}
+
+/// What the outbox may use. `drafts` and `streams` are switched off when they fail.
+#[derive(Debug)]
+struct Rules {
+    drafts: bool,
+    streams: bool,
+    stream: StreamProfile,
+    max_edits: Option<u32>,
+    marks_drafts: bool,
+    silent_drafts: bool,
+    silent_status: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Health {
+    Working,
+    /// Nothing new may go out.
+    Halted,
+    /// Nothing at all may go out.
+    Dead,
+}
+
+/// A message that should no longer be in the chat.
+#[derive(Debug)]
+struct Stale {
+    slot: Slot,
+    /// [`Outbox::losses`] when it became so. If that has grown, this may be the only copy of some text.
+    losses: u32,
+}
+
+#[derive(Debug)]
+pub(crate) struct Outbox {
+    rules: Rules,
+    options: SplitOptions,
+    link: Link,
+    health: Health,
+    closed: bool,
+    /// The chat from the top down, less what is finished. The last `live` of them are the preview.
+    slots: VecDeque<Slot>,
+    live: usize,
+    /// This many slots at the front are known to need no step.
+    settled: usize,
+    /// The reasoning preview, which has no place in that order.
+    aside: Option<Slot>,
+    stale: VecDeque<Stale>,
+    last_serial: Serial,
+    /// The target of the last reply.
+    replied_to: Option<String>,
+    /// How many finals were given up, how many messages in a row no try got through for, and how many drafts vanished.
+    losses: u32,
+    dead_ends: u32,
+    vanished: u32,
+    report: Report,
+}
+
+impl Outbox {
+    pub fn new(settings: &Settings, context: &Context, options: SplitOptions) -> Self {
+        let (profile, stream) = (settings.profile.preview.as_ref(), settings.stream(context));
+        let silent_drafts = settings.preview.quiet || settings.preview.fresh_final;
+        let is_throwaway = settings.preview.mode == PreviewMode::Progress
+            && profile.is_some_and(|preview| !preview.reuses_status);
+        let rules = Rules {
+            drafts: true,
+            streams: stream.is_some(),
+            stream: stream.unwrap_or_default(),
+            max_edits: profile.and_then(|preview| preview.max_edits),
+            marks_drafts: profile.is_some_and(|preview| preview.marks_drafts),
+            silent_drafts,
+            silent_status: silent_drafts || is_throwaway,
+        };
+        Self {
+            rules,
+            options,
+            link: Link::new(settings.retry, settings.profile.idempotency_ms, context.seed),
+            health: Health::Working,
+            closed: false,
+            slots: VecDeque::new(),
+            live: 0,
+            settled: 0,
+            aside: None,
+            stale: VecDeque::new(),
+            last_serial: 0,
+            replied_to: None,
+            losses: 0,
+            dead_ends: 0,
+            vanished: 0,
+            report: Report::default(),
+        }
+    }
+
+    /// Adds a message after the finished ones. A preview that is in the chat ends up above it.
+    pub fn post(&mut self, Post { kind, text, reply }: Post) {
+        let mut slot = self.new_slot(kind, text, Stage::Committed);
+        slot.reply_to = self.reply_target(&reply, true);
+        let index = self.first_live();
+        for draft in self.slots.range_mut(index..).filter(|draft| draft.place == Place::Right) {
+            draft.place = Place::Buried;
+        }
+        self.slots.insert(index, slot);
+        self.settled = self.settled.min(index);
+    }
+
+    /// Makes the preview show `frame`. With `anew`, in new messages.
+    pub fn show(&mut self, frame: Frame, reply: &Reply, anew: bool) {
+        let (role, first, sealed, pages) = match frame {
+            Frame::Reasoning(text) => return self.show_aside(text),
+            Frame::Status(text) => (Role::Status, 0, 0, alloc::vec![text]),
+            Frame::Draft { first, sealed, pages } => (Role::Preview, first, sealed, pages),
+            Frame::Final(pages) => (Role::Final, 0, 0, pages),
+        };
+        let (base, count) = (self.first_live(), first + pages.len());
+        while self.slots.len() > base + count
+            && let Some(spare) = self.slots.pop_back()
+        {
+            self.discard(spare);
+        }
+        let target = if count == 0 { None } else { self.reply_target(reply, role == Role::Final) };
+        let mut moves = anew
+            || self.slots.range(base..).next_back().is_some_and(|slot| slot.place == Place::Buried);
+        moves |= self
+            .slots
+            .get(base)
+            .is_some_and(|top| top.place == Place::Buried || top.reply_to != target);
+        // A status that is an ordinary message cannot turn into a stream.
+        let starts_stream = role == Role::Preview && self.rules.streams;
+        moves |= starts_stream
+            && self
+                .slots
+                .get(base)
+                .is_some_and(|top| top.is_status() && !self.rules.stream.has_status);
+        for (page, text) in (first..).zip(pages) {
+            let stage = match role {
+                Role::Final => Stage::Committed,
+                _ if page < sealed => Stage::Sealed,
+                _ if page + 1 < count => Stage::Full,
+                _ => Stage::Growing,
+            };
+            if base + page == self.slots.len() {
+                let slot = self.new_slot(Kind::Text(role), String::new(), stage);
+                self.slots.push_back(slot);
+            }
+            let slot = &mut self.slots[base + page];
+            slot.plain &= role != Role::Final;
+            (slot.kind, slot.text, slot.stage, slot.continues) =
+                (Kind::Text(role), text, stage, page > 0);
+        }
+        for (page, slot) in
+            self.slots.range_mut(base..).enumerate().skip(if moves { 0 } else { first })
+        {
+            slot.reply_to = target.clone().filter(|_| page == 0 || !reply.once);
+            slot.place = if moves { Place::Wrong } else { slot.place };
+        }
+        self.live = if role == Role::Final { 0 } else { count };
+        self.settled = self.settled.min(if moves { base } else { base + first });
+    }
+
+    fn show_aside(&mut self, text: String) {
+        let mut aside = self
+            .aside
+            .take()
+            .unwrap_or_else(|| self.new_slot(Kind::Text(Role::Status), String::new(), Stage::Full));
+        aside.text = text;
+        self.aside = Some(aside);
+    }
+
+    /// Nothing more will be posted or shown.
+    pub fn close(&mut self) {
+        self.closed = true;
+        if let Some(aside) = self.aside.take() {
+            self.discard(aside);
+        }
+    }
+
+    /// Nothing new goes out from here on.
+    pub fn halt(&mut self) {
+        self.health = self.health.max(Health::Halted);
+        self.settled = 0;
+    }
+
+    /// Whether the reader has stopped the reply, or the host has.
+    pub fn is_halted(&self) -> bool {
+        self.health == Health::Halted
+    }
+
+    /// Whether a new frame could be shown at all.
+    pub fn takes_frames(&self) -> bool {
+        self.health == Health::Working && self.rules.drafts
+    }
+
+    /// Whether the preview goes out as a stream, which can take no text back.
+    pub fn streams(&self) -> bool {
+        self.rules.streams
+    }
+
+    /// Whether "typing" could be said, and would tell the reader something that no draft does.
+    pub fn can_type(&self) -> bool {
+        let shows_draft = self.live > 0 && (self.rules.drafts || self.rules.streams);
+        self.health == Health::Working && !self.link.is_flying() && !shows_draft
+    }
+
+    /// Whether finished messages are still on their way.
+    pub fn has_backlog(&mut self, now: Time) -> bool {
+        self.first_live() > 0
+            && (self.link.is_flying()
+                || self.must_replay(now)
+                || self.plan().is_some() && self.first_live() > 0)
+    }
+
+    pub fn is_flying(&self) -> bool {
+        self.link.is_flying()
+    }
+
+    /// When the operation in flight times out, or the rest after a failure is over.
+    pub fn busy_until(&self) -> Option<Time> {
+        self.link.busy_until()
+    }
+
+    /// Takes the outcome of `op`, or with `None` checks for a time-out. Returns whether one was awaited.
+    pub fn settle(&mut self, now: Time, op: Option<Op>, outcome: Outcome<&str>) -> bool {
+        let Some((serial, action, verdict)) = self.link.settle(now, op, outcome) else {
+            return false;
+        };
+        self.recover(serial, action, verdict);
+        true
+    }
+
+    /// When there is next something to do. It builds no action.
+    pub fn due(&mut self, now: Time) -> Option<Time> {
+        if self.link.is_flying() {
+            return self.link.busy_until();
+        }
+        if self.must_replay(now) || self.plan().is_some() {
+            return Some(self.link.busy_until().unwrap_or(Time::ZERO));
+        }
+        self.closed.then_some(Time::ZERO)
+    }
+
+    /// The next operation, or at the very end the report.
+    pub fn poll(&mut self, now: Time) -> Option<Action> {
+        if self.link.is_flying() {
+            return None;
+        }
+        if self.must_replay(now) {
+            return self.link.is_free(now).then(|| self.link.replay(now))?;
+        }
+        match self.plan() {
+            Some((target, step)) => {
+                self.link.is_free(now).then(|| self.issue(now, target, step))?
+            }
+            None if self.closed => {
+                self.link.give_up_doubt();
+                let mut report = core::mem::take(&mut self.report);
+                report.uncertain += self.link.uncertain();
+                report.delivered =
+                    report.undelivered.is_empty() && report.undelivered_media.is_empty();
+                Some(Action::Done { report })
+            }
+            None => None,
+        }
+    }
+
+    fn must_replay(&self, now: Time) -> bool {
+        self.health == Health::Working && self.link.can_replay(now)
+    }
+
+    fn first_live(&self) -> usize {
+        self.slots.len() - self.live
+    }
+
+    fn new_slot(&mut self, kind: Kind, text: String, stage: Stage) -> Slot {
+        self.last_serial += 1;
+        Slot::new(self.last_serial, kind, text, stage)
+    }
+
+    fn reply_target(&mut self, reply: &Reply, is_for_good: bool) -> Option<String> {
+        let target = reply.to.clone().filter(|_| !reply.once || self.replied_to != reply.to);
+        if is_for_good && reply.once && target.is_some() {
+            self.replied_to.clone_from(&target);
+        }
+        target
+    }
+
+    fn discard(&mut self, slot: Slot) {
+        self.stale.push_back(Stale { slot, losses: self.losses });
+    }
+}

@@ -1,0 +1,209 @@
+//! Which message is worked on next.
+//!
+//! The order is what keeps the chat whole at every moment: messages go from the top down, text is
+//! trimmed from one page only once the next shows it, and nothing is deleted before its replacement
+//! is confirmed.
+
+use alloc::string::String;
+
+use super::slot::{Kind, Place, Serial, Slot, Stage, Step};
+use super::{Health, Outbox, Stale};
+use crate::{Action, Role, Time};
+
+/// Where a slot is kept.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Target {
+    Chat(usize),
+    Aside,
+    Stale(usize),
+}
+
+impl Outbox {
+    /// Brings the books up to date and finds the next step. No operation may be in flight.
+    pub(super) fn plan(&mut self) -> Option<(Target, Step)> {
+        let next = self.plan_chat();
+        // A platform may allow one stream at a time, so an abandoned one is closed first.
+        if let Some(index) = self
+            .stale
+            .iter()
+            .position(|stale| stale.slot.is_streaming())
+            .filter(|_| self.health != Health::Dead)
+        {
+            return Some((Target::Stale(index), Step::Stop));
+        }
+        let aside = || {
+            self.aside
+                .as_ref()
+                .filter(|_| self.health == Health::Working)?
+                .step(&self.rules)
+                .map(|step| (Target::Aside, step))
+        };
+        next.or_else(aside).or_else(|| self.plan_deletion())
+    }
+
+    fn plan_chat(&mut self) -> Option<(Target, Step)> {
+        let (mut index, mut step) = loop {
+            let index = self.settled;
+            self.slots.get(index)?;
+            match self.step_at(index) {
+                Some(step) => break (index, step),
+                None if self.slots[index].stage == Stage::Committed && index == 0 => self.retire(),
+                None => self.settled += 1,
+            }
+        };
+        let mut later = index + 1;
+        while step == Step::Edit
+            && self.slots[index].shrinks()
+            && self.slots.get(later).is_some_and(|slot| slot.continues)
+        {
+            if let Some(first) = self.step_at(later) {
+                (index, step) = (later, first);
+            }
+            later += 1;
+        }
+        Some((Target::Chat(index), step))
+    }
+
+    fn step_at(&mut self, index: usize) -> Option<Step> {
+        if self.health != Health::Working {
+            return self.wind_down(index);
+        }
+        let slot = &self.slots[index];
+        let step = slot.step(&self.rules);
+        let shown = slot.shown.as_ref();
+        let is_out_of_edits = step == Some(Step::Edit)
+            && shown.zip(self.rules.max_edits).is_some_and(|(shown, max)| shown.edits >= max);
+        let has_no_id = step.is_some() && shown.is_some_and(|shown| shown.id.is_empty());
+        if shown.is_none() || !(slot.place == Place::Wrong || is_out_of_edits || has_no_id) {
+            return step;
+        }
+        self.rules.drafts &= !has_no_id;
+        self.replace(index, true);
+        self.slots[index].step(&self.rules)
+    }
+
+    /// Has slot `index` sent anew, and its later pages after it. With `deletes`, the old message goes.
+    pub(super) fn replace(&mut self, index: usize, deletes: bool) {
+        self.misplace_pages_after(index);
+        if let Some(shown) = self.slots[index].shown.take().filter(|_| deletes) {
+            let slot = Slot {
+                shown: Some(shown),
+                ..self.new_slot(self.slots[index].kind, String::new(), Stage::Committed)
+            };
+            self.discard(slot);
+        }
+    }
+
+    pub(super) fn misplace_pages_after(&mut self, index: usize) {
+        let later = self.slots.range_mut(index + 1..).take_while(|slot| {
+            slot.continues && slot.shown.is_some() && slot.place != Place::Wrong
+        });
+        later.for_each(|slot| slot.place = Place::Wrong);
+    }
+
+    /// Settles for what slot `index` shows. All that is left is to trim it, or to close its stream or draft.
+    fn wind_down(&mut self, index: usize) -> Option<Step> {
+        let next_is_shown =
+            self.slots.get(index + 1).is_some_and(|next| next.continues && next.shows_answer());
+        let (slot, may_call) = (&self.slots[index], self.health == Health::Halted);
+        if slot.stage != Stage::Committed {
+            return None;
+        }
+        if !(may_call && slot.shrinks() && next_is_shown) {
+            self.give_up(index);
+        }
+        self.slots[index].step(&self.rules).filter(|_| may_call)
+    }
+
+    /// Stops working on slot `index`, and reports what the chat lacks of it.
+    pub(super) fn give_up(&mut self, index: usize) {
+        let slot = &mut self.slots[index];
+        match (slot.kind, slot.missing().trim_start_matches([' ', '\n'])) {
+            (_, "") | (Kind::Text(Role::Status), _) => {}
+            (Kind::Media { .. }, url) => self.report.undelivered_media.push(url.into()),
+            (Kind::Text(role), missing) => {
+                let missing = if slot.shows_answer() { missing } else { &slot.text };
+                self.report.undelivered.extend([
+                    if self.report.undelivered.is_empty() { "" } else { "\n\n" },
+                    missing,
+                ]);
+                self.losses += u32::from(matches!(role, Role::Final | Role::Preview));
+            }
+        }
+        slot.text.clear();
+        match &mut slot.shown {
+            Some(shown) if !shown.is_status => {
+                shown.unsure = false;
+                slot.text.clone_from(&shown.text);
+            }
+            _ => self.replace(index, true),
+        }
+    }
+
+    /// Takes the finished slot at the front off the books.
+    fn retire(&mut self) {
+        let id = self.slots.pop_front().and_then(|slot| slot.shown).map(|shown| shown.id);
+        self.report.messages.extend(id.filter(|id| !id.is_empty()));
+    }
+
+    fn plan_deletion(&mut self) -> Option<(Target, Step)> {
+        while let Some(Stale { slot, losses }) = self.stale.front() {
+            let is_only_copy = slot.shows_answer() && *losses != self.losses;
+            match &slot.shown {
+                None => {}
+                Some(shown) if shown.id.is_empty() => self.report.uncertain += 1,
+                Some(shown) if is_only_copy || self.health == Health::Dead => {
+                    self.report.leftover.push(shown.id.clone())
+                }
+                Some(_) if slot.shows_answer() && !self.slots.iter().all(Slot::is_current) => {
+                    return None;
+                }
+                Some(_) => return Some((Target::Stale(0), Step::Delete)),
+            }
+            self.stale.pop_front();
+        }
+        None
+    }
+
+    pub(super) fn issue(&mut self, now: Time, target: Target, step: Step) -> Option<Action> {
+        let slot = self.slot_mut(target)?;
+        slot.sent_as = slot.kind;
+        if slot.shown.is_none() {
+            slot.place = Place::Right;
+        }
+        let slot = self.slot(target)?;
+        let is_minor = slot.stage != Stage::Committed || !matches!(step, Step::Send | Step::Edit);
+        let (serial, action) = (slot.serial, slot.action(step, &self.rules));
+        self.link.issue(now, serial, action, is_minor)
+    }
+
+    pub(super) fn find(&self, serial: Serial) -> Option<Target> {
+        // The slot that was worked on is almost always the first that is not settled.
+        let mut order = (self.settled..self.slots.len()).chain(0..self.slots.len());
+        let aside =
+            || self.aside.as_ref().filter(|aside| aside.serial == serial).map(|_| Target::Aside);
+        let stale =
+            || self.stale.iter().position(|stale| stale.slot.serial == serial).map(Target::Stale);
+        order
+            .find(|&index| self.slots[index].serial == serial)
+            .map(Target::Chat)
+            .or_else(aside)
+            .or_else(stale)
+    }
+
+    fn slot(&self, target: Target) -> Option<&Slot> {
+        match target {
+            Target::Chat(index) => self.slots.get(index),
+            Target::Aside => self.aside.as_ref(),
+            Target::Stale(index) => self.stale.get(index).map(|stale| &stale.slot),
+        }
+    }
+
+    pub(super) fn slot_mut(&mut self, target: Target) -> Option<&mut Slot> {
+        match target {
+            Target::Chat(index) => self.slots.get_mut(index),
+            Target::Aside => self.aside.as_mut(),
+            Target::Stale(index) => self.stale.get_mut(index).map(|stale| &mut stale.slot),
+        }
+    }
+}

@@ -1,0 +1,300 @@
+//! One message: what it should show, what it is confirmed to show, and the step between the two.
+
+use alloc::string::String;
+
+use super::Rules;
+use crate::{Action, Op, Role, StreamText};
+
+/// Names a slot for as long as the turn lasts.
+pub(super) type Serial = u64;
+
+/// What a message is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Text(Role),
+    Media { voice: bool },
+}
+
+/// How settled a message's text is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Stage {
+    /// The last page of a preview.
+    Growing,
+    /// A draft that is not the last page: one whose cut may still move, or the reasoning.
+    Full,
+    /// An earlier page that only a revision would change.
+    Sealed,
+    /// Part of the finished chat. Only now is a failure worth a fallback.
+    Committed,
+}
+
+/// Whether a message is where it belongs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Place {
+    Right,
+    /// A later message is below it, so its next change must be a new message.
+    Buried,
+    /// It must be sent anew.
+    Wrong,
+}
+
+#[derive(Debug)]
+pub(super) struct Slot {
+    pub serial: Serial,
+    pub kind: Kind,
+    /// Markdown, or an attachment's URL. It is empty once the slot is given up.
+    pub text: String,
+    pub reply_to: Option<String>,
+    pub stage: Stage,
+    pub place: Place,
+    pub plain: bool,
+    /// It is a later page of the text that the slot before it holds.
+    pub continues: bool,
+    /// What it was when its last action was built.
+    pub sent_as: Kind,
+    pub shown: Option<Shown>,
+}
+
+/// A message in the chat.
+#[derive(Debug, Default)]
+pub(super) struct Shown {
+    /// Empty if the driver gave none.
+    pub id: String,
+    pub text: String,
+    /// A later write may have landed.
+    pub unsure: bool,
+    pub is_status: bool,
+    pub is_draft: bool,
+    pub silent: bool,
+    pub edits: u32,
+    pub stream: Stream,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Stream {
+    #[default]
+    Never,
+    /// With the number of calls that it has taken.
+    Open(u32),
+    Closed,
+}
+
+/// The kind of call that a message needs next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Step {
+    Send,
+    Edit,
+    Delete,
+    StartStream,
+    SetStatus,
+    Append,
+    AppendAndStop,
+    Stop,
+}
+
+impl Slot {
+    pub fn new(serial: Serial, kind: Kind, text: String, stage: Stage) -> Self {
+        Self {
+            serial,
+            kind,
+            text,
+            reply_to: None,
+            stage,
+            place: Place::Right,
+            plain: false,
+            continues: false,
+            sent_as: kind,
+            shown: None,
+        }
+    }
+
+    /// Whether the chat shows a part of the answer in it.
+    pub fn shows_answer(&self) -> bool {
+        self.shown.as_ref().is_some_and(|shown| !shown.is_status)
+    }
+
+    pub fn is_streaming(&self) -> bool {
+        self.shown.as_ref().is_some_and(|shown| matches!(shown.stream, Stream::Open(_)))
+    }
+
+    pub fn is_status(&self) -> bool {
+        self.kind == Kind::Text(Role::Status)
+    }
+
+    /// Whether the chat is known to show its text.
+    pub fn is_current(&self) -> bool {
+        self.shown.as_ref().is_some_and(|shown| !shown.unsure && shown.text == self.text)
+    }
+
+    /// Whether its next step takes text away, which must first be seen somewhere else.
+    pub fn shrinks(&self) -> bool {
+        self.shown
+            .as_ref()
+            .is_some_and(|shown| !shown.is_status && self.text.len() < shown.text.len())
+    }
+
+    pub fn step(&self, rules: &Rules) -> Option<Step> {
+        let may_write = rules.drafts || self.stage == Stage::Committed;
+        let Some(shown) = &self.shown else {
+            let streams = self.stage == Stage::Growing
+                && rules.streams
+                && rules.stream.has_status >= self.is_status();
+            return (may_write && !self.text.is_empty()).then_some(if streams {
+                Step::StartStream
+            } else {
+                Step::Send
+            });
+        };
+        if let Stream::Open(_) = shown.stream {
+            return self.stream_step(shown);
+        }
+        let is_last_edit = self.stage >= Stage::Sealed;
+        let needs_edit = !self.is_current() || is_last_edit && shown.is_draft && rules.marks_drafts;
+        let has_edit = is_last_edit || rules.max_edits.is_none_or(|max| shown.edits + 1 < max);
+        (may_write && needs_edit && has_edit).then_some(Step::Edit)
+    }
+
+    /// A stream takes only more of the same text. For anything else it is stopped, and edits take over.
+    fn stream_step(&self, shown: &Shown) -> Option<Step> {
+        let goes_on = !shown.unsure
+            && if self.is_status() {
+                shown.is_status
+            } else {
+                self.text.starts_with(shown.streamed())
+            };
+        match self.stage {
+            _ if !goes_on => Some(Step::Stop),
+            Stage::Growing if self.is_current() && self.is_status() == shown.is_status => None,
+            Stage::Growing => Some(if self.is_status() { Step::SetStatus } else { Step::Append }),
+            _ => Some(Step::AppendAndStop),
+        }
+    }
+
+    /// The action for `step`, without its `op` and `key`.
+    pub fn action(&self, step: Step, rules: &Rules) -> Action {
+        let (op, key, plain) = (Op(0), String::new(), self.plain);
+        let (text, reply_to) = (|| self.text.clone(), self.reply_to.clone());
+        let Some(shown) = &self.shown else {
+            return match (step, self.kind) {
+                (_, Kind::Media { voice }) => {
+                    Action::SendMedia { op, key, url: text(), voice, reply_to }
+                }
+                (Step::StartStream, _) if self.is_status() => {
+                    Action::StreamStart { op, text: String::new(), status: Some(text()), reply_to }
+                }
+                (Step::StartStream, _) => {
+                    Action::StreamStart { op, text: text(), status: None, reply_to }
+                }
+                (_, Kind::Text(role)) => Action::Send {
+                    op,
+                    key,
+                    role,
+                    text: text(),
+                    reply_to,
+                    silent: self.is_silent(rules),
+                    plain,
+                },
+            };
+        };
+        let message = shown.id.clone();
+        let sequence = match shown.stream {
+            Stream::Open(calls) if rules.stream.cumulative => Some(calls + 1),
+            _ => None,
+        };
+        let streamed = |full: &str, message| StreamText {
+            op,
+            message,
+            text: full[shown.streamed().len()..].into(),
+            full: sequence.map(|_| full.into()),
+            sequence,
+        };
+        match step {
+            Step::Delete => Action::Delete { op, message },
+            Step::SetStatus => Action::StreamStatus { op, message, status: text(), sequence },
+            Step::Append => Action::StreamAppend(streamed(&self.text, message)),
+            Step::AppendAndStop => Action::StreamStop(streamed(&self.text, message)),
+            Step::Stop => {
+                // An append that may have landed is covered by the whole text, but never sent again as new.
+                let covers =
+                    shown.unsure && !self.is_status() && self.text.starts_with(shown.streamed());
+                let stop = streamed(if covers { &self.text } else { shown.streamed() }, message);
+                Action::StreamStop(StreamText { text: String::new(), ..stop })
+            }
+            Step::Edit | Step::Send | Step::StartStream => {
+                let is_final = self.stage >= Stage::Sealed;
+                Action::Edit {
+                    op,
+                    key,
+                    message,
+                    text: text(),
+                    is_final,
+                    silent: shown.silent && !is_final,
+                    plain,
+                }
+            }
+        }
+    }
+
+    fn is_silent(&self, rules: &Rules) -> bool {
+        match self.kind {
+            Kind::Text(Role::Preview) => rules.silent_drafts,
+            Kind::Text(Role::Status) => rules.silent_status || self.stage == Stage::Full,
+            _ => false,
+        }
+    }
+
+    /// Notes that `action` is done.
+    pub fn confirm(&mut self, action: Action, id: Option<String>) {
+        let shown = self
+            .shown
+            .get_or_insert_with(|| Shown { id: id.unwrap_or_default(), ..Shown::default() });
+        let stops = matches!(action, Action::StreamStop(_));
+        match action {
+            Action::Send { role, text, silent, .. } => {
+                (shown.text, shown.silent) = (text, silent);
+                (shown.is_status, shown.is_draft) =
+                    (role == Role::Status, matches!(role, Role::Status | Role::Preview));
+            }
+            Action::SendMedia { url, .. } => shown.text = url,
+            Action::Edit { text, is_final, .. } => {
+                (shown.text, shown.is_draft, shown.unsure) = (text, !is_final, false);
+                shown.is_status = self.sent_as == Kind::Text(Role::Status);
+                shown.edits += 1;
+            }
+            Action::StreamStart { text, status, .. } => {
+                (shown.is_status, shown.stream) = (status.is_some(), Stream::Open(0));
+                shown.text = status.unwrap_or(text);
+            }
+            Action::StreamStatus { status, .. } => shown.text = status,
+            Action::StreamAppend(added) | Action::StreamStop(added) if !added.text.is_empty() => {
+                shown.text.truncate(shown.streamed().len());
+                shown.text.push_str(&added.text);
+                shown.is_status = false;
+            }
+            _ => {}
+        }
+        if let Stream::Open(calls) = shown.stream {
+            shown.stream = if stops { Stream::Closed } else { Stream::Open(calls + 1) };
+        }
+    }
+
+    /// The part of its text that the chat does not show.
+    pub fn missing(&self) -> &str {
+        let shown = self.shown.as_ref().map_or("", Shown::streamed);
+        let common =
+            shown.bytes().zip(self.text.bytes()).take_while(|(old, new)| old == new).count();
+        // A draft may end in markers that were added for display. More than those means another text.
+        let agrees = common == self.text.len()
+            || shown[shown.floor_char_boundary(common)..]
+                .chars()
+                .all(|c| c.is_whitespace() || "*_~`>".contains(c));
+        if agrees { &self.text[self.text.floor_char_boundary(common)..] } else { &self.text }
+    }
+}
+
+impl Shown {
+    /// Its text, unless that is a status.
+    pub fn streamed(&self) -> &str {
+        if self.is_status { "" } else { &self.text }
+    }
+}

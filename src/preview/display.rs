@@ -1,0 +1,56 @@
+//! Makes an unfinished text fit to be seen.
+
+use alloc::string::String;
+
+use crate::markdown::{self, Inline, Kind, Scanner, Source};
+
+/// Nothing is held back for longer than this many bytes.
+const MAX_HELD: usize = 1024;
+
+/// How much of `text` can be shown, by its lines. What is left could still change its kind.
+///
+/// That is a line that is only markers so far, a table row that is not finished, and a table's header
+/// until the row under it makes it one.
+pub(super) fn settled_lines(text: &str) -> usize {
+    let near = text.ceil_char_boundary(text.len().saturating_sub(MAX_HELD));
+    let line_start = |end: usize| {
+        text[near.min(end)..end]
+            .rfind('\n')
+            .map(|offset| near.min(end) + offset + 1)
+            .or((near == 0).then_some(0))
+    };
+    let is_row = |start: usize| text[start..].trim_start_matches([' ', '\t', '>']).starts_with('|');
+    let above = |start: usize| line_start(start.checked_sub(1)?);
+    let Some(last) = line_start(text.len()) else { return text.len() };
+    if markdown::shows_its_kind(&text.as_bytes()[last..]) && !is_row(last) {
+        return text.len();
+    }
+    match above(last) {
+        Some(header) if is_row(header) && !above(header).is_some_and(is_row) => header,
+        _ => last,
+    }
+}
+
+/// `page` without a half-typed link or an empty fence at its end, and with its open spans closed.
+pub(super) fn close_spans(page: &str, is_line_over: bool) -> String {
+    let (source, mut scanner) = (Source { text: page, complete: true }, Scanner::default());
+    let Ok(index) = scanner.line_before(source, page.len()) else { return page.into() };
+    let Ok(Some(line)) = scanner.line(source, index) else { return page.into() };
+    match line.shape.kind {
+        Kind::Text | Kind::MoreText | Kind::Heading => {}
+        Kind::FenceClose if index > 0 && scanner.known(index - 1).shape.kind == Kind::FenceOpen => {
+            return page[..scanner.known(index - 1).start].trim_end().into();
+        }
+        _ => return page.into(),
+    }
+    let mut inline = Inline::new(line.leaf_start);
+    // A page has lost its trailing white space, which would have decided a marker at its end.
+    let padded = [page, if is_line_over { " " } else { "" }].concat();
+    inline.read(Source { text: &padded, complete: false });
+    let (end, closers) = inline.unfinished(page, MAX_HELD);
+    let shown = page[..end].trim_end();
+    if shown.len() <= line.shape.content {
+        return page[..line.start].trim_end().into();
+    }
+    [shown, &closers].concat()
+}

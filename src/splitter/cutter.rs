@@ -1,0 +1,200 @@
+//! Cuts a text into pieces, one at a time. It holds no text, so every caller keeps its own just once.
+//!
+//! ```text
+//!            first ink                a break that fits
+//! between ─────────────▶ in a piece ─────────────────────▶ between
+//! ```
+
+use alloc::borrow::Cow;
+use alloc::string::String;
+use core::ops::Range;
+
+use super::fit::{Draft, Fitted};
+use super::opening::Opening;
+use super::rank::Reader;
+use super::search::Place;
+use super::{SplitOptions, repair};
+use crate::markdown::{self, Inline, Kind, Known, Line, Scanner, Source};
+
+/// A range of the source, and what makes it a message.
+#[derive(Debug)]
+pub(crate) struct Piece {
+    /// What was left out between the piece before and this one.
+    pub gap: Range<usize>,
+    pub source: Range<usize>,
+    pub(super) opening: Option<Opening>,
+    pub(super) closing: String,
+    /// The message, if it is not just the source.
+    pub(super) repaired: Option<String>,
+}
+
+impl Piece {
+    /// The message. `text` is what the piece was cut from.
+    pub fn into_message(self, text: &str) -> Cow<'_, str> {
+        self.repaired.map_or(Cow::Borrowed(&text[self.source]), Cow::Owned)
+    }
+
+    /// The message without the line that closes its fence, so that it can still grow at its end.
+    pub fn into_open_message(self, text: &str) -> String {
+        let is_closed = !self.closing.is_empty();
+        let message = self.into_message(text);
+        message
+            .rsplit_once('\n')
+            .filter(|_| is_closed)
+            .map_or(&*message, |(open, _)| open.trim_end())
+            .into()
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Cutter {
+    scanner: Scanner,
+    inline: Inline,
+    /// Where the last piece ended, the markers that it closed, and whether it closed a fence.
+    from: usize,
+    line: usize,
+    reopen: String,
+    pub in_fence: bool,
+    draft: Option<Draft>,
+}
+
+impl Cutter {
+    /// A cutter that takes the text before `offset` as already cut.
+    pub fn starting_at(offset: usize) -> Self {
+        Self { from: offset, ..Self::default() }
+    }
+
+    /// Lets the next call use other options than the last one did.
+    pub fn reconsider(&mut self, options: &SplitOptions, min: Option<usize>) {
+        self.draft =
+            self.draft.take().map(|draft| Draft::new(draft.start, draft.opening, options, min));
+    }
+
+    /// The next piece, or `None` when a complete text is used up.
+    ///
+    /// With `min`, a piece ends at the first preferred break that makes it so long. Without, it is filled.
+    pub fn next(
+        &mut self,
+        source: Source<'_>,
+        options: &SplitOptions,
+        min: Option<usize>,
+    ) -> Known<Option<Piece>> {
+        loop {
+            if self.draft.is_none() {
+                self.draft = self
+                    .begin(source, options)?
+                    .map(|(start, opening)| Draft::new(start, opening, options, min));
+            }
+            let Some(draft) = &mut self.draft else { return Ok(None) };
+            let mut reader =
+                Reader { source, options, scanner: &mut self.scanner, inline: &mut self.inline };
+            let Fitted { cut, source: range, closing, repaired } = reader.fit(draft)?;
+            let opening = self.draft.take().and_then(|draft| draft.opening);
+            let gap = self.from..range.start;
+            (self.from, self.line, self.reopen, self.in_fence) =
+                (cut.end, cut.line, closing.reopen, closing.in_fence);
+            // Only an indent wider than a message makes a piece without ink.
+            if !source.text[range.clone()].trim_start().is_empty() {
+                self.from = range.end;
+                return Ok(Some(Piece {
+                    gap,
+                    source: range,
+                    opening,
+                    closing: closing.text,
+                    repaired,
+                }));
+            }
+        }
+    }
+
+    /// Finds where the next piece starts, and what it needs in order to stand alone.
+    fn begin(
+        &mut self,
+        source: Source<'_>,
+        options: &SplitOptions,
+    ) -> Known<Option<(Place, Option<Opening>)>> {
+        let Some((line, ink)) = self.next_ink(source)? else { return Ok(None) };
+        let (text, index, shape) = (source.text, self.line, line.shape);
+        let mid_line = match shape.kind {
+            // Spaces are part of code, so a modest number of them is kept.
+            Kind::Code | Kind::IndentedCode
+                if self.from > line.start && ink - self.from <= options.max / 4 =>
+            {
+                Some(self.from)
+            }
+            _ if self.from > line.start => Some(ink),
+            Kind::MoreText => Some(ink.max(shape.content)),
+            Kind::FenceOpen => overlong_info(text, &line, options),
+            _ => None,
+        };
+        let shows_its_number = shape.number.is_none_or(|number| is_written(number, &text[ink..]));
+        if mid_line.is_none() && shape.root && shape.maths.is_none() && shows_its_number {
+            self.scanner.forget_before(index, None);
+            return Ok(Some((Place { at: line.start, line: index }, None)));
+        }
+        let after = self.scanner.blocks_after(source.bytes(), index);
+        let opening =
+            repair::lead(text, &line, &after, mid_line.is_some(), options).map(|lead| Opening {
+                blocks: if mid_line.is_some() {
+                    after.clone()
+                } else {
+                    self.scanner.blocks_before(source.bytes(), index)
+                },
+                mid_line: mid_line.is_some(),
+                lead: lead + &self.reopen,
+            });
+        let at = match (&opening, mid_line) {
+            (Some(_), Some(at)) => at,
+            (Some(_), None) if shape.kind == Kind::Code => {
+                self.start_of_blanks(source, &line, options)
+            }
+            _ => self.from.max(line.start),
+        };
+        self.scanner.forget_before(index, Some(after));
+        Ok(Some((Place { at, line: index }, opening)))
+    }
+
+    /// Moves on to the next line with something to show, and returns it and its first ink.
+    fn next_ink(&mut self, source: Source<'_>) -> Known<Option<(Line, usize)>> {
+        while let Some(line) = self.scanner.line(source, self.line)? {
+            let rest =
+                source.text.get(self.from.max(line.start)..line.end).unwrap_or("").trim_start();
+            // The piece before has closed this fence already.
+            let is_spare = line.shape.kind == Kind::FenceClose && self.in_fence;
+            if !rest.is_empty() && !is_spare {
+                return Ok(Some((line, line.end - rest.len())));
+            }
+            if self.scanner.is_arriving(self.line) {
+                return Err(source.wait(self.from));
+            }
+            self.in_fence &= !is_spare;
+            self.line += 1;
+        }
+        Ok(None)
+    }
+
+    /// The start of the few blank lines between the last piece and `line`, or else of `line`.
+    fn start_of_blanks(&self, source: Source<'_>, line: &Line, options: &SplitOptions) -> usize {
+        let mut blanks = markdown::lines(&source.bytes()[..line.start], self.from).skip(1);
+        let few = options.max_lines.map_or(3, |max| (max.get() / 4).min(3));
+        blanks
+            .next()
+            .filter(|first| {
+                line.start - first.start <= options.max / 8 && blanks.take(few).count() < few
+            })
+            .map_or(line.start, |first| first.start)
+    }
+}
+
+/// Where a fence's info string starts, if it would fill a message. That is no language, so it is shown as code.
+fn overlong_info(text: &str, line: &Line, options: &SplitOptions) -> Option<usize> {
+    let opener = text[line.shape.content..line.end].trim_end();
+    let info = opener.trim_start_matches(['`', '~']);
+    let is_overlong = !info.is_empty() && options.unit.count(opener) + 8 > options.max;
+    is_overlong.then(|| line.shape.content + opener.len() - info.len())
+}
+
+/// Whether `line` starts with `number`.
+fn is_written(number: u32, line: &str) -> bool {
+    line[..line.bytes().take_while(u8::is_ascii_digit).count()].parse() == Ok(number)
+}

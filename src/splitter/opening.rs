@@ -1,0 +1,132 @@
+//! Makes a piece that starts inside some block stand on its own.
+//!
+//! A piece that starts inside a list item has lost the marker that explained its indentation, and
+//! four spaces alone would turn it into code. So the indentation of every item that began before
+//! the piece is taken off. Each line is then read twice, as part of the source and as part of the
+//! piece, and the piece must end before the first line whose two readings differ.
+
+use alloc::string::{String, ToString};
+use core::iter::repeat_n;
+
+use crate::markdown::{self, Blocks, Container, Cursor, Kind, Leaf, Shape};
+
+/// What a piece needs to know about the text before it.
+#[derive(Clone, Debug)]
+pub(super) struct Opening {
+    /// The state before the piece's first line, or after it if the piece starts in mid-line.
+    pub blocks: Blocks,
+    pub mid_line: bool,
+    pub lead: String,
+}
+
+impl Opening {
+    /// The message for `source`, or the offset of a line in it that must start a new message.
+    pub fn apply(&self, source: &str) -> Result<String, usize> {
+        let mut message = String::with_capacity(self.lead.len() + source.len() + 1);
+        message.push_str(&self.lead);
+        let mut lines = markdown::lines(source.as_bytes(), 0);
+        let mut original = self.blocks.clone();
+        let first = if self.mid_line { lines.next().unwrap_or(0..0) } else { 0..0 };
+        original.move_to(first.clone());
+        message.push_str(&source[first.clone()]);
+        let mut copied = first.end;
+
+        // A reopened fence or table at the top level puts everything after it right.
+        if !original.containers.is_empty()
+            || !matches!(original.leaf, Leaf::Fenced(_) | Leaf::Table)
+        {
+            let mut alone = Blocks::default();
+            for line in markdown::lines(message.as_bytes(), 0) {
+                alone.read(message.as_bytes(), line);
+            }
+            let mut inherited = original.containers.len();
+            for line in lines {
+                message.push_str(&source[copied..line.start]);
+                copied = line.end;
+                let start = message.len();
+                push_dedented(&mut message, &source[line.clone()], &original, inherited);
+                let was = original.read(source.as_bytes(), line.clone());
+                if was.kind != Kind::MoreText {
+                    inherited = inherited.min(was.kept.into());
+                }
+                let is_first = line.start == 0;
+                let now = read_alike(&mut message, start, &mut alone, &was, is_first)
+                    .ok_or(line.start)?;
+                if was.root && now.root && !is_first {
+                    break;
+                }
+            }
+        }
+        message.push_str(&source[copied..]);
+        Ok(message)
+    }
+}
+
+/// Appends `line` without the indentation of the list items among the first `inherited` containers.
+fn push_dedented(message: &mut String, line: &str, blocks: &Blocks, inherited: usize) {
+    let mut cursor = Cursor::new(line.as_bytes());
+    let entered = &blocks.containers[..blocks.enter(&mut cursor, inherited)];
+    let quotes = entered.iter().filter(|&&container| container == Container::Quote).count();
+    if quotes == entered.len() {
+        return message.push_str(line);
+    }
+    message.extend(repeat_n("> ", quotes));
+    // A tab is as wide as its column makes it, so one that is structure becomes spaces. In code it stays.
+    let structure = match blocks.leaf {
+        Leaf::Fenced(fence) if entered.len() == blocks.containers.len() => {
+            fence.indent.min(cursor.indent())
+        }
+        _ if entered.len() == blocks.containers.len() => cursor.indent().min(4),
+        _ => cursor.indent(),
+    };
+    cursor.take_indent(structure);
+    let (part_of_tab, rest) = cursor.unused();
+    message.extend(repeat_n(' ', structure + part_of_tab));
+    message.push_str(&line[rest..]);
+}
+
+/// Reads the line of `message` from `start` on, after mending it if it does not read as it `was`.
+fn read_alike(
+    message: &mut String,
+    start: usize,
+    alone: &mut Blocks,
+    was: &Shape,
+    is_first: bool,
+) -> Option<Shape> {
+    let before = alone.clone();
+    let mut read = |message: &str, start: usize| {
+        *alone = before.clone();
+        alone.read(message.as_bytes(), start..message.len())
+    };
+    let now = read(message, start);
+    if is_first {
+        // A list is numbered from its first item, so this one must say what it showed.
+        if let (Some(number), true) = (was.number, was.number != now.number)
+            && let Some(digits) =
+                message[start..].find(|c: char| c.is_ascii_digit()).map(|offset| start + offset)
+        {
+            let len = message[digits..].bytes().take_while(u8::is_ascii_digit).count();
+            message.replace_range(digits..digits + len, &number.to_string());
+            return Some(read(message, start));
+        }
+        return Some(now);
+    }
+    if reads_alike(was, &now) {
+        return Some(now);
+    }
+    // Text that has lost its indentation would take in the next item, but for a blank line.
+    let quotes = message[start..].bytes().take_while(|byte| matches!(byte, b'>' | b' ')).count();
+    let blank = message[start..start + quotes].trim_end().to_string() + "\n";
+    message.insert_str(start, &blank);
+    *alone = before;
+    alone.read(message.as_bytes(), start..start + blank.len() - 1);
+    Some(alone.read(message.as_bytes(), start + blank.len()..message.len()))
+        .filter(|now| was.kind != Kind::MoreText && reads_alike(was, now))
+}
+
+fn reads_alike(was: &Shape, now: &Shape) -> bool {
+    match was.kind {
+        Kind::MoreText => matches!(now.kind, Kind::Text | Kind::MoreText),
+        kind => kind == now.kind && was.number == now.number,
+    }
+}

@@ -1,0 +1,69 @@
+//! Finds how far a budget reaches into a growing text.
+
+use super::SplitOptions;
+use crate::Unit;
+use crate::markdown::Wait;
+
+/// A budget of units and lines that is spent on a text as it arrives. Each byte is counted once.
+#[derive(Clone, Debug)]
+pub(super) struct Ruler {
+    at: usize,
+    unit: Unit,
+    units: usize,
+    /// How many more line feeds fit, if they are capped.
+    newlines: Option<usize>,
+}
+
+impl Ruler {
+    pub fn new(at: usize, units: usize, unit: Unit) -> Self {
+        Self { at, unit, units, newlines: None }
+    }
+
+    /// The room in a message that begins with `lead` and goes on with the text from `at`.
+    pub fn message(at: usize, lead: &str, options: &SplitOptions) -> Self {
+        let newlines =
+            options.max_lines.map(|max| (max.get() - 1).saturating_sub(lead.matches('\n').count()));
+        Self {
+            newlines,
+            ..Self::new(at, options.max.saturating_sub(options.unit.count(lead)), options.unit)
+        }
+    }
+
+    pub fn without_line_cap(self) -> Self {
+        Self { newlines: None, ..self }
+    }
+
+    /// The offset of the first character that does not fit, if it has arrived.
+    pub fn edge(&mut self, text: &str) -> Option<usize> {
+        while self.at < text.len() {
+            // No character has more units than bytes, so this many bytes surely fit.
+            let mut end = text.floor_char_boundary(self.at.saturating_add(self.units));
+            if end == self.at {
+                end = text.ceil_char_boundary(self.at + 1);
+            }
+            let step = &text[self.at..end];
+            let Some(units) = self.units.checked_sub(self.unit.count(step)) else {
+                return Some(self.at);
+            };
+            if let Some(left) = &mut self.newlines {
+                for offset in memchr::memchr_iter(b'\n', step.as_bytes()) {
+                    if *left == 0 {
+                        (self.at, self.units) = (self.at + offset, 0);
+                        return Some(self.at);
+                    }
+                    *left -= 1;
+                }
+            }
+            (self.at, self.units) = (end, units);
+        }
+        None
+    }
+
+    /// Waits until the edge could have arrived.
+    pub fn wait(&self) -> Wait {
+        Wait {
+            len: self.at.saturating_add(self.units).saturating_add(1),
+            or_newline: self.newlines.is_some(),
+        }
+    }
+}

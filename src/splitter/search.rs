@@ -1,0 +1,186 @@
+//! Chooses the break at which a piece ends.
+
+use super::rank::{Rank, Reader};
+use super::ruler::Ruler;
+use crate::markdown::{Kind, Known, Wait};
+
+/// A place where a piece can end.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Break {
+    pub end: usize,
+    /// The index of the line that `end` is in, or at the end of.
+    pub line: usize,
+    pub rank: Rank,
+}
+
+/// A place in the text, with the index of its line.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Place {
+    pub at: usize,
+    pub line: usize,
+}
+
+impl Reader<'_> {
+    /// Chooses where a piece from `start` ends, given that the text goes on past `edge`.
+    ///
+    /// It takes the last break of the best rank. But a break that leaves the message under three
+    /// quarters full must earn that, by keeping whole what follows it: the paragraph after a
+    /// paragraph break, the sentence after a sentence, the fence or link after a space. What has to
+    /// be cut anyway might as well fill this message.
+    ///
+    /// Any break in prose past `floor` is better than one before it. Returns `None` if nothing
+    /// ranks as high as `worst`.
+    pub fn settle(
+        &mut self,
+        start: Place,
+        floor: Option<usize>,
+        edge: usize,
+        worst: Rank,
+    ) -> Known<Option<Break>> {
+        let mut best = Rank::from(self.options.preference);
+        if let Some(floor) = floor.filter(|&floor| floor + 1 < edge) {
+            for rank in ranks(best, Rank::Space) {
+                if let Some(found) = self.last_break(rank, start, floor, edge)? {
+                    return Ok(Some(found));
+                }
+            }
+            best = Rank::Space;
+        }
+        let full = edge - (edge - start.at) / 4;
+        for rank in ranks(best, worst) {
+            let Some(found) = self.last_break(rank, start, start.at, edge)? else { continue };
+            let earned = match rank {
+                _ if rank == worst => true,
+                // Or the next message might be so short that this one could have held it.
+                Rank::Paragraph if found.end >= full => {
+                    self.keeps_whole(found, Rank::Line, edge)?
+                }
+                _ if found.end >= full && rank != Rank::Orphan => true,
+                _ => self.keeps_whole(found, rank, edge)?,
+            };
+            if earned {
+                return Ok(Some(found));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether a message that starts at `cut` would reach a break of rank `least` past `edge`.
+    fn keeps_whole(&mut self, cut: Break, least: Rank, edge: usize) -> Known<bool> {
+        let ink = self.source.skip(cut.end, char::is_whitespace)?;
+        let mut room = Ruler::message(ink, "", self.options);
+        if ink >= edge || room.edge(self.source.text).is_none() && self.source.complete {
+            return Ok(true);
+        }
+        let mut from = Place { at: edge, line: self.scanner.line_before(self.source, edge)? };
+        let found = self.first_break(least, ink, &mut from, &mut room);
+        // Each new try starts the whole choice again, so it is not made for every line.
+        let patient = self.source.wait(edge).len + 64;
+        found.map(|found| found.is_some()).map_err(|wait| Wait {
+            len: if wait.or_newline { wait.len.min(patient) } else { wait.len },
+            or_newline: false,
+        })
+    }
+
+    /// The last break of rank `least` or better that is past `floor` and not past `edge`.
+    pub fn last_break(
+        &mut self,
+        least: Rank,
+        start: Place,
+        floor: usize,
+        edge: usize,
+    ) -> Known<Option<Break>> {
+        let last = self.scanner.line_before(self.source, edge)?;
+        let mut underlined = None;
+        for index in (start.line..=last).rev() {
+            let line = self.scanner.known(index);
+            // All the lines of a paragraph are a heading if it turns out to be underlined.
+            if line.shape.kind == Kind::Underline {
+                underlined = Some(line.leaf_start);
+            } else if underlined == Some(line.leaf_start) && least > Rank::Awkward {
+                continue;
+            }
+            let end = self.end_of(&line);
+            if end <= floor {
+                break;
+            }
+            if end <= edge {
+                let rank = self.rank_after(index, least)?;
+                if rank >= least {
+                    return Ok(Some(Break { end, line: index, rank }));
+                }
+            }
+            if Self::may_cut_within(&line, least) {
+                for at in (floor.max(line.start) + 1..end.min(edge + 1)).rev() {
+                    if let Some(found) = self.break_within(index, at, start.at, least)? {
+                        return Ok(Some(found));
+                    }
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// The first break of rank `least` or better that is past `from` and within `room`.
+    /// `from` moves on as places are ruled out, so a search that has to wait loses no work.
+    pub fn first_break(
+        &mut self,
+        least: Rank,
+        origin: usize,
+        from: &mut Place,
+        room: &mut Ruler,
+    ) -> Known<Option<Break>> {
+        let edge = room.edge(self.source.text).unwrap_or(usize::MAX - 1);
+        while let Some(line) = self.scanner.line(self.source, from.line)? {
+            let (index, end) = (from.line, self.end_of(&line));
+            let within = Self::may_cut_within(&line, least);
+            if within {
+                for at in from.at.max(line.start) + 1..end.min(edge + 1) {
+                    if let Some(found) = self.break_within(index, at, origin, least)? {
+                        return Ok(Some(found));
+                    }
+                    from.at = at;
+                }
+            }
+            if end > edge {
+                break;
+            }
+            if self.scanner.is_arriving(index) {
+                let soonest = self.source.wait(end).len;
+                return Err(Wait {
+                    len: if within { soonest } else { soonest.max(room.wait().len) },
+                    or_newline: true,
+                });
+            }
+            if end > from.at {
+                let rank = self.rank_after(index, least)?;
+                if rank >= least {
+                    return Ok(Some(Break { end, line: index, rank }));
+                }
+            }
+            from.line += 1;
+        }
+        Ok(None)
+    }
+
+    #[inline]
+    fn break_within(
+        &mut self,
+        line: usize,
+        at: usize,
+        origin: usize,
+        least: Rank,
+    ) -> Known<Option<Break>> {
+        let bytes = self.source.bytes();
+        let in_word = bytes[at - 1].is_ascii_alphanumeric() && bytes[at].is_ascii_graphic();
+        if !self.source.text.is_char_boundary(at) || least > Rank::Word && in_word {
+            return Ok(None);
+        }
+        let rank = self.rank_within(line, at, origin, least)?;
+        Ok((rank >= least).then_some(Break { end: at, line, rank }))
+    }
+}
+
+fn ranks(best: Rank, worst: Rank) -> impl Iterator<Item = Rank> {
+    Rank::BEST_FIRST.into_iter().filter(move |rank| (worst..=best).contains(rank))
+}

@@ -1,0 +1,310 @@
+//! One reply, from the model's first event to the report.
+//!
+//! ```text
+//!                  ┌ blocks: chunker → coalescer → delay ┐
+//! transcript ──────┤                                     ├─▶ outbox ─▶ actions
+//! (directives out) └ draft:  preview, or only its finals ┘      ▲───── outcomes
+//!
+//!          message_end           finish, abort, stop            report
+//! writing ◀───────────▶ paused ──────────────────────▶ closing ────────▶ done
+//!            more text
+//! ```
+//!
+//! This file holds the clockwork, and [`events`] what each event means.
+
+mod attachments;
+mod blocks;
+mod draft;
+mod events;
+mod revision;
+mod transcript;
+mod typing;
+
+use alloc::boxed::Box;
+use alloc::string::String;
+
+use self::attachments::Attachments;
+use self::blocks::BlockLane;
+use self::draft::DraftLane;
+pub use self::transcript::MAX_REPLY_BYTES;
+use self::transcript::Transcript;
+use self::typing::Typing;
+use crate::machine::earliest;
+use crate::markdown::Wait;
+use crate::outbox::Outbox;
+use crate::{
+    Action, Context, Event, Layer, Machine, Op, Outcome, PreviewEvent, ReplyToMode, Settings,
+    SettingsError, SplitOptions, Time,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Phase {
+    Writing,
+    /// An assistant message has ended. Only the final can still change it.
+    Paused,
+    Closing,
+    Done,
+}
+
+#[derive(Debug)]
+enum Lane {
+    Blocks(Box<BlockLane>),
+    Draft(Box<DraftLane>),
+}
+
+/// What becomes of a tool summary.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Summaries {
+    Posted,
+    InPreview,
+    Dropped,
+}
+
+/// Delivers one reply: the model's events go in, and the calls to the platform come out.
+///
+/// Carry out each [`Action`], and answer each that has an `op` with an [`Event::Outcome`]. Only one
+/// is under way at a time. End the run with [`Event::Finish`] or [`Event::Abort`], and go on until
+/// [`Action::Done`], which always comes. See [`Machine`] for when to poll.
+///
+/// ```
+/// use chatflume::{Action, Context, Event, Finish, Machine, Outcome, Profile, Settings, Time, Turn};
+///
+/// let mut turn = Turn::new(&Settings::new(Profile::whatsapp()), Context::new(42))?;
+/// turn.handle(Time(0), Event::TextDelta { text: "<think>Easy.</think>Paris." });
+/// turn.handle(Time(5), Event::Finish(Finish::default()));
+///
+/// let Some(Action::Send { op, text, .. }) = turn.poll(Time(5)) else { panic!() };
+/// assert_eq!(text, "Paris.");
+/// turn.handle(Time(90), Event::Outcome { op, result: Outcome::Ok { message: Some("m1") } });
+///
+/// let Some(Action::Done { report }) = turn.poll(Time(90)) else { panic!() };
+/// assert!(report.delivered);
+/// # Ok::<(), chatflume::SettingsError>(())
+/// ```
+#[derive(Debug)]
+pub struct Turn {
+    transcript: Transcript,
+    /// Until the transcript meets this, a delta is only appended. Until `due`, a poll has nothing to give.
+    quiet: Wait,
+    due: Option<Time>,
+    now: Time,
+    phase: Phase,
+    lane: Lane,
+    outbox: Outbox,
+    attachments: Attachments,
+    typing: Typing,
+    /// The model's reasoning, if it may be shown. It can hold directives like any other text.
+    reasoning: Option<Box<Transcript>>,
+    options: SplitOptions,
+    reply_to_mode: ReplyToMode,
+    /// The message that is being answered, whether that counts without a tag, and the final's own target.
+    answered: Option<String>,
+    replies_unasked: bool,
+    final_target: Option<String>,
+    summaries: Summaries,
+    hide_narration: bool,
+    strict_silence: bool,
+}
+
+impl Turn {
+    /// Begins a turn.
+    ///
+    /// # Errors
+    ///
+    /// As [`Settings::check`].
+    pub fn new(settings: &Settings, context: Context) -> Result<Self, SettingsError> {
+        let (options, layer) = (settings.options_in(&context)?, settings.layer(&context));
+        let lane = match layer {
+            Layer::Blocks => {
+                Lane::Blocks(Box::new(BlockLane::new(settings, &context, options.clone())?))
+            }
+            Layer::Preview | Layer::Final => {
+                Lane::Draft(Box::new(DraftLane::new(settings, &context)?))
+            }
+        };
+        let summaries = match layer {
+            Layer::Preview if settings.preview.tool_progress => Summaries::InPreview,
+            Layer::Final
+                if settings
+                    .profile
+                    .preview
+                    .as_ref()
+                    .is_some_and(|preview| preview.off_is_quiet) =>
+            {
+                Summaries::Dropped
+            }
+            _ => Summaries::Posted,
+        };
+        let mut turn = Self {
+            transcript: Transcript::default(),
+            quiet: Wait::default(),
+            due: None,
+            now: Time::ZERO,
+            phase: Phase::Writing,
+            lane,
+            outbox: Outbox::new(settings, &context, options.clone()),
+            attachments: Attachments::new(&context.media_roots),
+            typing: Typing::new(settings, &context),
+            reasoning: (context.reasoning && layer == Layer::Preview).then(Box::default),
+            options,
+            reply_to_mode: settings.reply_to_mode,
+            replies_unasked: match settings.reply_to_mode {
+                ReplyToMode::Off => false,
+                ReplyToMode::First | ReplyToMode::All => true,
+                ReplyToMode::Batched => context.batched,
+            },
+            answered: context.reply_to,
+            final_target: None,
+            summaries,
+            hide_narration: settings.hide_narration,
+            strict_silence: settings.strict_silence,
+        };
+        turn.update_reply();
+        Ok(turn)
+    }
+
+    #[inline(never)]
+    fn handle_fully(&mut self, now: Time, event: Event<&str>) {
+        self.now.advance(now);
+        match event {
+            _ if self.phase == Phase::Done => return,
+            Event::Tick => {}
+            Event::Outcome { op, result } => self.settle(Some(op), result),
+            Event::Abort => self.abort(),
+            _ if self.phase == Phase::Closing => {}
+            event => self.run_event(event),
+        }
+        self.schedule();
+    }
+
+    #[inline(never)]
+    fn poll_fully(&mut self, now: Time) -> Option<Action> {
+        let now = self.now.advance(now);
+        self.settle(None, Outcome::Unknown);
+        self.schedule();
+        if self.frame_due().is_some_and(|due| due <= now) {
+            self.read(false);
+            if let Lane::Draft(lane) = &mut self.lane {
+                lane.pump(now, &mut self.outbox);
+            }
+        }
+        let mut action = self.outbox.poll(now);
+        if let Some(Action::Done { report }) = &mut action {
+            report.revised = matches!(&self.lane, Lane::Blocks(lane) if lane.revised);
+            report.refused_media = core::mem::take(&mut self.attachments.refused);
+            report.refused_bytes = self.transcript.refused_bytes;
+            report.delivered &= report.refused_bytes == 0;
+            (self.phase, self.due) = (Phase::Done, None);
+            return action;
+        }
+        if action.is_none() && self.typing_due().is_some_and(|due| due <= now) {
+            self.typing.said(now);
+            action = Some(Action::Typing);
+        }
+        self.schedule();
+        action
+    }
+
+    /// Takes the outcome of `op`, or with `None` checks for a time-out.
+    fn settle(&mut self, op: Option<Op>, outcome: Outcome<&str>) {
+        let is_rate_limit = matches!(outcome, Outcome::RateLimited { .. });
+        if !self.outbox.settle(self.now, op, outcome) {
+            return;
+        }
+        match &mut self.lane {
+            Lane::Blocks(lane) => lane.delivered(self.now),
+            Lane::Draft(lane) => lane.preview.handle(
+                self.now,
+                if is_rate_limit { PreviewEvent::SlowDown } else { PreviewEvent::Shown },
+            ),
+        }
+        if self.outbox.is_halted() {
+            self.abort();
+        }
+    }
+
+    /// Moves on what is due, and works out how long deltas and polls can take the short way.
+    fn schedule(&mut self) {
+        let now = self.now;
+        let lane_due = match &mut self.lane {
+            Lane::Blocks(lane) => {
+                lane.pump(now, &mut self.outbox);
+                if self.phase == Phase::Closing && lane.is_empty() {
+                    self.outbox.close();
+                }
+                lane.deadline(self.outbox.has_backlog(now))
+            }
+            Lane::Draft(_) if self.phase == Phase::Closing => {
+                self.outbox.close();
+                None
+            }
+            Lane::Draft(_) => self.frame_due(),
+        };
+        let due = earliest([self.outbox.due(now), lane_due, self.typing_due()]);
+        // What is due by this clock is due for a caller whose clock has stepped back, too.
+        self.due = due.map(|due| if due <= now { Time::ZERO } else { due });
+        self.quiet = self.quiet_until();
+    }
+
+    fn quiet_until(&self) -> Wait {
+        let is_alert = self.phase != Phase::Writing
+            || self.typing.is_idle()
+            || self.reasoning.is_some()
+            || self.transcript.refused_bytes > 0;
+        let wait = match &self.lane {
+            _ if is_alert => Wait::default(),
+            // Visible text is never longer than the raw. A line's end may be that of a `MEDIA:` line.
+            Lane::Blocks(lane) if lane.is_eager => {
+                let read = self.transcript.len() - self.transcript.unread().len();
+                Wait { len: read.saturating_add(lane.appetite().len), or_newline: true }
+            }
+            Lane::Draft(lane) if !lane.preview.can_wait_for_text() => Wait::default(),
+            Lane::Blocks(_) | Lane::Draft(_) => Wait { len: usize::MAX, or_newline: false },
+        };
+        Wait { len: wait.len.min(MAX_REPLY_BYTES), ..wait }
+    }
+
+    /// Finished messages come before any frame.
+    fn frame_due(&mut self) -> Option<Time> {
+        let Lane::Draft(lane) = &self.lane else { return None };
+        let is_clear = self.phase < Phase::Closing
+            && !self.outbox.is_flying()
+            && !self.outbox.has_backlog(self.now);
+        lane.deadline(&self.outbox).filter(|_| is_clear)
+    }
+
+    fn typing_due(&self) -> Option<Time> {
+        let due = self
+            .typing
+            .deadline()
+            .filter(|_| self.phase < Phase::Closing && self.outbox.can_type())?;
+        Some(due.max(self.outbox.busy_until().unwrap_or(Time::ZERO)))
+    }
+}
+
+impl Machine for Turn {
+    type Event<'a> = Event<&'a str>;
+    type Action = Action;
+
+    #[inline]
+    fn handle(&mut self, now: Time, event: Event<&str>) {
+        match event {
+            Event::TextDelta { text }
+                if !self.quiet.is_over(self.transcript.len() + text.len(), text) =>
+            {
+                self.transcript.push_unchecked(text)
+            }
+            event => self.handle_fully(now, event),
+        }
+    }
+
+    #[inline]
+    fn poll(&mut self, now: Time) -> Option<Action> {
+        self.due.filter(|&due| due <= now)?;
+        self.poll_fully(now)
+    }
+
+    fn deadline(&self) -> Option<Time> {
+        self.due.map(|due| due.max(self.now))
+    }
+}
