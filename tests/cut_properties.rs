@@ -70,8 +70,8 @@ fn a_soup_of_markers_loses_nothing() {
         let mut random = Rng::with_seed(seed);
         let text: String =
             (0..random.usize(..120)).map(|_| random.choice(parts).unwrap()).collect();
-        // Raw HTML switches G3 off: CommonMark's rarest corners are not promised.
-        check(seed, &(text + "\n\n<br>"), random.usize(4..80));
+        // The long word switches G3 off: CommonMark's rarest corners are not promised.
+        check(seed, &(text + &"w".repeat(21)), random.usize(4..80));
     }
 }
 

@@ -108,7 +108,7 @@ impl Outbox {
         let is_throwaway = settings.preview.mode == PreviewMode::Progress
             && profile.is_some_and(|preview| !preview.reuses_status);
         let rules = Rules {
-            drafts: true,
+            drafts: profile.is_none_or(|preview| preview.max_edits != Some(0)),
             streams: stream.is_some(),
             stream: stream.unwrap_or_default(),
             max_edits: profile.and_then(|preview| preview.max_edits),

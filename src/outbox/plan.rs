@@ -53,11 +53,18 @@ impl Outbox {
         };
         let mut later = index + 1;
         while step == Step::Edit
-            && self.slots[index].shrinks()
+            && !self.slots[index].only_grows()
             && self.slots.get(later).is_some_and(|slot| slot.continues)
         {
-            if let Some(first) = self.step_at(later) {
-                (index, step) = (later, first);
+            match self.step_at(later) {
+                Some(first) => (index, step) = (later, first),
+                // That page is saving its last edit, so it cannot take the text over yet.
+                None if self.slots[later].stage < Stage::Committed
+                    && !self.slots[later].only_grows() =>
+                {
+                    return None;
+                }
+                None => {}
             }
             later += 1;
         }
@@ -103,13 +110,15 @@ impl Outbox {
 
     /// Settles for what slot `index` shows. All that is left is to trim it, or to close its stream or draft.
     fn wind_down(&mut self, index: usize) -> Option<Step> {
-        let next_is_shown =
-            self.slots.get(index + 1).is_some_and(|next| next.continues && next.shows_answer());
+        let next_is_shown = self
+            .slots
+            .get(index + 1)
+            .is_some_and(|next| next.continues && next.shows_answer() && next.only_grows());
         let (slot, may_call) = (&self.slots[index], self.health == Health::Halted);
         if slot.stage != Stage::Committed {
             return None;
         }
-        if !(may_call && slot.shrinks() && next_is_shown) {
+        if !may_call || !next_is_shown || slot.only_grows() {
             self.give_up(index);
         }
         self.slots[index].step(&self.rules).filter(|_| may_call)
@@ -118,26 +127,31 @@ impl Outbox {
     /// Stops working on slot `index`, and reports what the chat lacks of it.
     pub(super) fn give_up(&mut self, index: usize) {
         let slot = &mut self.slots[index];
-        match (slot.kind, slot.missing().trim_start_matches([' ', '\n'])) {
-            (_, "") | (Kind::Text(Role::Status), _) => {}
-            (Kind::Media { .. }, url) => self.report.undelivered_media.push(url.into()),
-            (Kind::Text(role), missing) => {
-                let missing = if slot.shows_answer() { missing } else { &slot.text };
-                self.report.undelivered.extend([
-                    if self.report.undelivered.is_empty() { "" } else { "\n\n" },
-                    missing,
-                ]);
-                self.losses += u32::from(matches!(role, Role::Final | Role::Preview));
+        let missing = if slot.shows_answer() {
+            slot.missing().trim_start_matches([' ', '\n'])
+        } else {
+            &slot.text
+        };
+        let is_loss =
+            !missing.is_empty() && matches!(slot.kind, Kind::Text(Role::Final | Role::Preview));
+        match slot.kind {
+            _ if missing.is_empty() || slot.is_status() => {}
+            Kind::Media { .. } => self.report.undelivered_media.push(missing.into()),
+            Kind::Text(_) if self.report.undelivered.is_empty() => {
+                self.report.undelivered.push_str(missing)
             }
+            Kind::Text(_) => self.report.undelivered.extend(["\n\n", missing]),
         }
         slot.text.clear();
         match &mut slot.shown {
-            Some(shown) if !shown.is_status => {
-                shown.unsure = false;
+            Some(shown) if !shown.streamed().is_empty() => {
+                // An edit that ends a draft must not undo a write that may have landed.
+                shown.is_draft &= !core::mem::take(&mut shown.unsure);
                 slot.text.clone_from(&shown.text);
             }
             _ => self.replace(index, true),
         }
+        self.losses += u32::from(is_loss);
     }
 
     /// Takes the finished slot at the front off the books.

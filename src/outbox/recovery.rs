@@ -7,7 +7,7 @@ use super::link::Verdict;
 use super::plan::Target;
 use super::slot::{Kind, Serial, Slot, Stage, Stream};
 use super::{Health, Outbox};
-use crate::{Action, split};
+use crate::{Action, Role, split};
 
 /// A message that is refused as too long is halved, but not below this.
 const SHORTEST_HALF: usize = 8;
@@ -18,7 +18,14 @@ const MAX_VANISHED: u32 = 2;
 
 impl Outbox {
     pub(super) fn recover(&mut self, serial: Serial, action: Action, verdict: Verdict) {
-        let Some(target) = self.find(serial) else { return };
+        let Some(target) = self.find(serial) else {
+            // A late outcome names a message that was given up meanwhile.
+            if let Verdict::Done(Some(id)) = verdict {
+                self.report.leftover.push(id);
+            }
+            return;
+        };
+        let is_working = self.health == Health::Working;
         let Some(slot) = self.slot_mut(target) else { return };
         let is_growing = slot.stage == Stage::Growing && matches!(target, Target::Chat(_));
         match (verdict, &action) {
@@ -42,19 +49,20 @@ impl Outbox {
                 self.dead_ends = 0;
             }
             (_, Action::StreamStart { .. }) => self.rules.streams = false,
-            // The message may be gone, or only the stream closed. An edit will tell.
-            (_, Action::StreamAppend(_) | Action::StreamStop(_) | Action::StreamStatus { .. })
-                if slot.shown.as_ref().is_some_and(|shown| shown.unsure) =>
-            {
-                end_stream(slot)
-            }
             (
                 verdict,
                 Action::StreamAppend(_) | Action::StreamStop(_) | Action::StreamStatus { .. },
             ) => {
+                let has_failed_before = slot.shown.as_ref().is_some_and(|shown| shown.unsure);
                 doubt(slot);
-                if verdict == Verdict::Gone {
+                if verdict == Verdict::Gone || has_failed_before {
                     end_stream(slot);
+                }
+                // The message may be gone, or only its stream closed. An edit will tell.
+                if let Some(shown) =
+                    slot.shown.as_mut().filter(|_| verdict == Verdict::Gone && is_working)
+                {
+                    shown.text.clear();
                 }
                 self.rules.streams = false;
             }
@@ -96,7 +104,12 @@ impl Outbox {
             (Verdict::TooLong, _) if self.halve(index) => {}
             (_, Some(_)) => self.replace(index, true),
             (_, None) => {
-                self.give_up(index);
+                // The pages above keep the text that was to move down to this one.
+                let hands_down = |&above: &usize| {
+                    self.slots[above + 1].continues && !self.slots[above].only_grows()
+                };
+                let first = (0..index).rev().take_while(hands_down).last().unwrap_or(index);
+                (first..=index).for_each(|index| self.give_up(index));
                 self.dead_ends += u32::from(*verdict == Verdict::Exhausted);
                 if self.dead_ends >= MAX_DEAD_ENDS {
                     (self.health, self.settled) = (Health::Dead, 0);
@@ -132,6 +145,10 @@ impl Outbox {
 fn doubt(slot: &mut Slot) {
     if let Some(shown) = &mut slot.shown {
         shown.unsure = true;
+        // A status may have turned into a part of the answer, and is as precious as one from here on.
+        if shown.is_status && slot.sent_as != Kind::Text(Role::Status) {
+            (shown.is_status, shown.text) = (false, String::new());
+        }
         if let Stream::Open(calls) = &mut shown.stream {
             *calls += 1;
         }

@@ -126,11 +126,19 @@ impl Slot {
         self.shown.as_ref().is_some_and(|shown| !shown.unsure && shown.text == self.text)
     }
 
-    /// Whether its next step takes text away, which must first be seen somewhere else.
-    pub fn shrinks(&self) -> bool {
-        self.shown
-            .as_ref()
-            .is_some_and(|shown| !shown.is_status && self.text.len() < shown.text.len())
+    /// Whether writing its text can take nothing away. What it takes must first be seen on a later page.
+    pub fn only_grows(&self) -> bool {
+        self.shown.as_ref().is_none_or(|shown| !shown.unsure && self.shown_len().is_some())
+    }
+
+    /// How much of its text the chat shows, unless that shows something else too.
+    fn shown_len(&self) -> Option<usize> {
+        let shown = self.shown.as_ref().map_or("", Shown::streamed);
+        let common =
+            shown.bytes().zip(self.text.bytes()).take_while(|(old, new)| old == new).count();
+        let common = shown.floor_char_boundary(common);
+        // A draft may end in markers that were added for display.
+        shown[common..].chars().all(|c| c.is_whitespace() || "*_~`>".contains(c)).then_some(common)
     }
 
     pub fn step(&self, rules: &Rules) -> Option<Step> {
@@ -149,7 +157,8 @@ impl Slot {
             return self.stream_step(shown);
         }
         let is_last_edit = self.stage >= Stage::Sealed;
-        let needs_edit = !self.is_current() || is_last_edit && shown.is_draft && rules.marks_drafts;
+        let needs_edit = !self.is_current()
+            || self.stage == Stage::Committed && shown.is_draft && rules.marks_drafts;
         let has_edit = is_last_edit || rules.max_edits.is_none_or(|max| shown.edits + 1 < max);
         (may_write && needs_edit && has_edit).then_some(Step::Edit)
     }
@@ -280,15 +289,9 @@ impl Slot {
 
     /// The part of its text that the chat does not show.
     pub fn missing(&self) -> &str {
-        let shown = self.shown.as_ref().map_or("", Shown::streamed);
-        let common =
-            shown.bytes().zip(self.text.bytes()).take_while(|(old, new)| old == new).count();
-        // A draft may end in markers that were added for display. More than those means another text.
-        let agrees = common == self.text.len()
-            || shown[shown.floor_char_boundary(common)..]
-                .chars()
-                .all(|c| c.is_whitespace() || "*_~`>".contains(c));
-        if agrees { &self.text[self.text.floor_char_boundary(common)..] } else { &self.text }
+        let is_within =
+            self.shown.as_ref().is_some_and(|shown| shown.streamed().starts_with(&self.text));
+        if is_within { "" } else { &self.text[self.shown_len().unwrap_or(0)..] }
     }
 }
 

@@ -16,7 +16,9 @@ pub(super) struct Pages {
     /// How much of the text may be shown. It only grows.
     visible: usize,
     cutter: Cutter,
+    /// How many settled pages have been in a frame, and those that have not.
     sealed: usize,
+    newly_sealed: Vec<String>,
     /// In `block` mode, cuts the steps by which the visible text grows.
     stepper: Cutter,
     /// The pages after the sealed ones in the last frame.
@@ -51,21 +53,24 @@ impl Pages {
     /// The pages that have changed since the last frame, if any have. With `appends`, the last page is
     /// left as it stands, so that the next frame starts with this one.
     pub fn frame(&mut self, options: &SplitOptions, appends: bool) -> Option<Frame> {
-        let (text, first) = (&self.text[..self.visible], self.sealed);
-        let mut pages = Vec::new();
+        let text = &self.text[..self.visible];
         while let Ok(Some(piece)) =
             self.cutter.next(Source { text, complete: false }, options, None)
         {
-            pages.push(piece.into_message(text).into_owned());
+            self.newly_sealed.push(piece.into_message(text).into_owned());
         }
-        self.sealed += pages.len();
 
-        // The rest is cut as if the text ended here, by a copy that is then thrown away.
-        let mut cutter = self.cutter.clone();
+        // The rest is cut as if the text ended here, by a copy that is then thrown away. A second guess
+        // would rest on the first, so with more than two pages the frame waits for a cut to be settled.
+        let mut cutter = self.cutter.provisional();
         let mut pieces: Vec<_> = core::iter::from_fn(|| {
             cutter.next(Source { text, complete: true }, options, None).ok()?
         })
+        .take(3)
         .collect();
+        if pieces.len() > 2 {
+            return None;
+        }
         let last = pieces.pop();
         let mut open: Vec<String> =
             pieces.into_iter().map(|piece| piece.into_message(text).into_owned()).collect();
@@ -80,6 +85,8 @@ impl Pages {
             None => {}
         }
         open.retain(|page| !page.is_empty());
+        let (first, mut pages) = (self.sealed, core::mem::take(&mut self.newly_sealed));
+        self.sealed += pages.len();
         if pages.is_empty() && (open == self.open || open.is_empty()) {
             return None;
         }

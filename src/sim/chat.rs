@@ -64,6 +64,7 @@ impl Chat {
         let has_markup =
             matches!(action, Action::Send { plain: false, .. } | Action::Edit { plain: false, .. });
         let has_text = !matches!(action, Action::Delete { .. } | Action::SendMedia { .. });
+        let is_repeat = matches!(action, Action::Edit { key, .. } if self.keys.contains_key(key));
         match (fault, self.target(action)) {
             (Some(Fault::RateLimit { ms }), _) => {
                 return Some(Outcome::RateLimited { retry_after_ms: Some(ms) });
@@ -78,7 +79,8 @@ impl Chat {
                 target.into_iter().for_each(|index| self.messages[index].stream = None);
                 return Some(Outcome::Stopped);
             }
-            (Some(Fault::Deleted), Some(index)) => _ = self.messages.remove(index),
+            // A repeated request is answered from memory, so nothing would tell the turn of the deletion.
+            (Some(Fault::Deleted), Some(index)) if !is_repeat => _ = self.messages.remove(index),
             (Some(Fault::Expired), Some(index)) => self.messages[index].stream = None,
             _ => {}
         }

@@ -32,6 +32,9 @@ use crate::{
     Action, Context, Event, Machine, Outcome, Report, Settings, SettingsError, Time, Turn,
 };
 
+/// A turn that makes this many calls with no event of the model's is taken to be in a loop.
+const MAX_CALLS: usize = 20_000;
+
 /// One action, and what became of it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -74,6 +77,7 @@ pub struct Simulation {
     faults: Faults,
     latency_ms: u64,
     is_stopped: bool,
+    calls_since_event: usize,
     run: Run,
 }
 
@@ -99,6 +103,7 @@ impl Simulation {
             faults: Faults::default(),
             latency_ms: 80,
             is_stopped: false,
+            calls_since_event: 0,
             run,
         })
     }
@@ -134,7 +139,8 @@ impl Simulation {
     ///
     /// # Panics
     ///
-    /// If the turn asks to be polled and then has nothing to do, which would make a driver spin.
+    /// If the turn asks to be polled and then has nothing to do, which would make a driver spin,
+    /// or if it goes on calling long after the model has fallen silent.
     pub fn step(&mut self) -> bool {
         let Some(now) = self.next_time() else { return false };
         if let Some((_, outcome)) = self.outcomes.pop_front_if(|(at, _)| *at <= now) {
@@ -142,6 +148,7 @@ impl Simulation {
             self.turn.handle(now, outcome.as_ref());
         } else if let Some((_, event)) = self.script.pop_front_if(|(at, _)| *at <= now) {
             self.turn.handle(now, event.as_ref());
+            self.calls_since_event = 0;
             self.run.events.extend((!self.is_stopped).then_some(event));
         }
         while let Some(action) = self.turn.poll(now) {
@@ -175,6 +182,8 @@ impl Simulation {
             let index = self.outcomes.partition_point(|(other, _)| *other <= at);
             self.outcomes.insert(index, (at, Event::Outcome { op, result }));
         }
+        self.calls_since_event += 1;
+        assert!(self.calls_since_event < MAX_CALLS, "the turn does not end: {action:?}");
         self.run.calls.push(Call { at: now, action, fault, outcome, erased });
     }
 }

@@ -80,6 +80,17 @@ pub(super) fn read(text: &str) -> Reading {
     reader.reading
 }
 
+/// What `text` shows outside code, without white space.
+pub(super) fn prose(text: &str) -> String {
+    // As HTML, a tag would not be shown.
+    let glyphs = read(&text.replace('<', "&lt;")).glyphs;
+    glyphs
+        .iter()
+        .filter(|glyph| glyph.setting.code.is_none() && !glyph.setting.inline_code)
+        .map(|glyph| glyph.char)
+        .collect()
+}
+
 impl Reader {
     fn atom(&mut self, len: usize) {
         self.reading.longest_atom = self.reading.longest_atom.max(len);

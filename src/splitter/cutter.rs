@@ -55,13 +55,22 @@ pub(crate) struct Cutter {
     line: usize,
     reopen: String,
     pub in_fence: bool,
+    /// Where the last piece with ink ended.
+    gap_start: usize,
     draft: Option<Draft>,
+    is_provisional: bool,
 }
 
 impl Cutter {
     /// A cutter that takes the text before `offset` as already cut.
     pub fn starting_at(offset: usize) -> Self {
-        Self { from: offset, ..Self::default() }
+        Self { from: offset, gap_start: offset, ..Self::default() }
+    }
+
+    /// A copy for cutting a text as if it were complete. Its cuts are never earlier than the true ones
+    /// will be, so text that is shown by them only ever moves on to a later message.
+    pub fn provisional(&self) -> Self {
+        Self { is_provisional: true, ..self.clone() }
     }
 
     /// Lets the next call use other options than the last one did.
@@ -86,16 +95,21 @@ impl Cutter {
                     .map(|(start, opening)| Draft::new(start, opening, options, min));
             }
             let Some(draft) = &mut self.draft else { return Ok(None) };
-            let mut reader =
-                Reader { source, options, scanner: &mut self.scanner, inline: &mut self.inline };
+            let mut reader = Reader {
+                source,
+                options,
+                scanner: &mut self.scanner,
+                inline: &mut self.inline,
+                is_provisional: self.is_provisional,
+            };
             let Fitted { cut, source: range, closing, repaired } = reader.fit(draft)?;
             let opening = self.draft.take().and_then(|draft| draft.opening);
-            let gap = self.from..range.start;
+            let gap = self.gap_start..range.start;
             (self.from, self.line, self.reopen, self.in_fence) =
                 (cut.end, cut.line, closing.reopen, closing.in_fence);
             // Only an indent wider than a message makes a piece without ink.
             if !source.text[range.clone()].trim_start().is_empty() {
-                self.from = range.end;
+                (self.from, self.gap_start) = (range.end, range.end);
                 return Ok(Some(Piece {
                     gap,
                     source: range,
@@ -190,7 +204,9 @@ impl Cutter {
 fn overlong_info(text: &str, line: &Line, options: &SplitOptions) -> Option<usize> {
     let opener = text[line.shape.content..line.end].trim_end();
     let info = opener.trim_start_matches(['`', '~']);
-    let is_overlong = !info.is_empty() && options.unit.count(opener) + 8 > options.max;
+    let is_numbered = text[line.start..line.shape.content].contains(['.', ')']);
+    let is_overlong =
+        !info.is_empty() && !is_numbered && options.unit.count(opener) + 8 > options.max;
     is_overlong.then(|| line.shape.content + opener.len() - info.len())
 }
 

@@ -79,7 +79,14 @@ impl Reader<'_> {
                 None => Ok(closed),
             };
             let edge = match repaired {
-                Err(misread) => cut.end.min(start.at + misread).saturating_sub(1),
+                Err(misread) => {
+                    let edge = cut.end.min(start.at + misread).saturating_sub(1);
+                    if let Some(before) = self.last_break(Rank::Row, start, start.at, edge)? {
+                        cut = before;
+                        continue;
+                    }
+                    edge
+                }
                 Ok(repaired) => {
                     let message = repaired.as_deref().unwrap_or(source);
                     let size = if repaired.is_none() && options.measure.is_none() {

@@ -58,6 +58,7 @@ impl Opening {
             }
         }
         message.push_str(&source[copied..]);
+        message.truncate(message.trim_end().len());
         Ok(message)
     }
 }
@@ -101,7 +102,7 @@ fn read_alike(
     let now = read(message, start);
     if is_first {
         // A list is numbered from its first item, so this one must say what it showed.
-        if let (Some(number), true) = (was.number, was.number != now.number)
+        if let Some(number) = was.number.filter(|_| start == 0 && was.number != now.number)
             && let Some(digits) =
                 message[start..].find(|c: char| c.is_ascii_digit()).map(|offset| start + offset)
         {

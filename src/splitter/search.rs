@@ -67,6 +67,9 @@ impl Reader<'_> {
 
     /// Whether a message that starts at `cut` would reach a break of rank `least` past `edge`.
     fn keeps_whole(&mut self, cut: Break, least: Rank, edge: usize) -> Known<bool> {
+        if self.is_provisional {
+            return Ok(false);
+        }
         let ink = self.source.skip(cut.end, char::is_whitespace)?;
         let mut room = Ruler::message(ink, "", self.options);
         if ink >= edge || room.edge(self.source.text).is_none() && self.source.complete {

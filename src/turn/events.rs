@@ -46,8 +46,12 @@ impl Turn {
     }
 
     fn change(&mut self, change: Change<'_>, is_final: bool) {
-        let (Change::Append(text) | Change::Replace(text)) = change;
-        if let Change::Replace(_) = change {
+        let text = match &change {
+            Change::Append(text) | Change::Replace(text) => text,
+            Change::Revise(text) => text.as_str(),
+        };
+        self.revised |= matches!(change, Change::Revise(_));
+        if !matches!(change, Change::Append(_)) {
             self.restart_lane();
             // A final is often the host's cleaned copy, which takes back no directive by lacking it.
             self.transcript.restart(is_final);
@@ -170,10 +174,10 @@ impl Turn {
     fn media(&mut self, url: &str, voice: bool) {
         self.read(false);
         self.attachments.add_from_host(url, voice);
-        match &self.lane {
-            Lane::Blocks(lane) if lane.is_eager => self.post_attachments(false),
-            _ if self.transcript.is_at_rest() => self.close_segment(),
-            _ => {}
+        if self.transcript.is_at_rest() {
+            self.close_segment();
+        } else if matches!(&self.lane, Lane::Blocks(lane) if lane.is_eager) {
+            self.post_attachments(false);
         }
     }
 
@@ -184,10 +188,11 @@ impl Turn {
             (Lane::Draft(lane), NoticeKind::ToolSummary, Summaries::InPreview) => {
                 return lane.preview.handle(self.now, PreviewEvent::Note(text));
             }
+            _ if self.phase == Phase::Paused && !self.hide_narration => self.close_segment(),
             (Lane::Blocks(lane), ..) if lane.is_eager => {
                 lane.flush(self.now, self.transcript.text())
             }
-            _ if self.phase == Phase::Paused && !self.hide_narration => self.close_segment(),
+
             _ => {}
         }
         self.post_text(Role::Notice, text);

@@ -104,6 +104,8 @@ pub struct Turn {
     summaries: Summaries,
     hide_narration: bool,
     strict_silence: bool,
+    /// A snapshot or the final has changed a segment that was closed.
+    revised: bool,
 }
 
 impl Turn {
@@ -158,6 +160,7 @@ impl Turn {
             summaries,
             hide_narration: settings.hide_narration,
             strict_silence: settings.strict_silence,
+            revised: false,
         };
         turn.update_reply();
         Ok(turn)
@@ -190,7 +193,8 @@ impl Turn {
         }
         let mut action = self.outbox.poll(now);
         if let Some(Action::Done { report }) = &mut action {
-            report.revised = matches!(&self.lane, Lane::Blocks(lane) if lane.revised);
+            report.revised =
+                self.revised || matches!(&self.lane, Lane::Blocks(lane) if lane.revised);
             report.refused_media = core::mem::take(&mut self.attachments.refused);
             report.refused_bytes = self.transcript.refused_bytes;
             report.delivered &= report.refused_bytes == 0;

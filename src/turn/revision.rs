@@ -1,9 +1,10 @@
-//! What block streaming does when the answer changes after some of it was posted.
+//! What becomes of an answer that changes after some of it was posted.
 
 use alloc::collections::BTreeSet;
 use alloc::string::String;
+use alloc::vec::Vec;
 
-use crate::{ChunkMode, SplitOptions, split};
+use crate::{ChunkMode, SplitOptions, Unit, split};
 
 /// The text that was posted before the answer was replaced.
 #[derive(Debug)]
@@ -58,6 +59,19 @@ impl Posted {
         let paragraphs = split(&self.text[offset..], &options.clone().mode(ChunkMode::Newline));
         Some(Resume { offset, stale: paragraphs.into_iter().map(String::from).collect() })
     }
+}
+
+/// `text` less the paragraphs that `held` has too, if those are most of `held` and so no coincidence.
+pub(super) fn without_held(text: &str, held: &str) -> Option<String> {
+    let options = SplitOptions::new(usize::MAX, Unit::Bytes)
+        .ok()
+        .filter(|_| !held.is_empty())?
+        .mode(ChunkMode::Newline);
+    let mut old: BTreeSet<_> = split(held, &options).into_iter().collect();
+    let (same, new): (Vec<_>, Vec<_>) =
+        split(text, &options).into_iter().partition(|paragraph| old.remove(paragraph));
+    (2 * same.iter().map(|paragraph| paragraph.len()).sum::<usize>() > held.len())
+        .then(|| new.join("\n\n"))
 }
 
 fn is_ink(byte: u8) -> bool {

@@ -5,6 +5,7 @@
 
 use alloc::string::String;
 
+use super::revision::without_held;
 use crate::directives::{Directives, Found, Tags};
 use crate::markdown::Source;
 
@@ -30,6 +31,8 @@ pub(super) struct Transcript {
 pub(super) enum Change<'a> {
     Append(&'a str),
     Replace(&'a str),
+    /// It also changes what is closed. This is what the chat lacks of it.
+    Revise(String),
 }
 
 impl Transcript {
@@ -145,14 +148,18 @@ impl Transcript {
             .filter(|closed| !closed.trim_start().is_empty());
         match closed.find_map(|closed| strip_loosely(text, closed)) {
             Some(rest) => match strip_loosely(rest, open) {
-                Some(tail) => {
-                    Change::Append(if is_blank { tail.trim_start_matches(' ') } else { tail })
-                }
-                None => Change::Replace(rest.trim_start_matches(' ')),
+                Some(tail) => Change::Append(if is_blank { without_gap(tail) } else { tail }),
+                None => Change::Replace(without_gap(rest)),
             },
-            None => Change::Replace(text),
+            None => without_held(text, &self.raw[self.message..self.segment])
+                .map_or(Change::Replace(text), Change::Revise),
         }
     }
+}
+
+/// `text` without the space that parted it from a closed segment. More than one is indentation.
+fn without_gap(text: &str) -> &str {
+    text.strip_prefix(' ').filter(|rest| !rest.starts_with(' ')).unwrap_or(text)
 }
 
 /// What follows `prefix` in `text`, if they differ in white space at most.

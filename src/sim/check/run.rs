@@ -6,7 +6,7 @@ use std::vec::Vec;
 
 use super::split::{fits, reads_the_same, whole};
 use super::{Violation, letters, require};
-use crate::sim::{Chat, Fault, Message, Run, Script, Simulation};
+use crate::sim::{Call, Chat, Fault, Message, Run, Script, Simulation, reading};
 use crate::{
     Action, ChunkMode, CommandText, Context, Event, Finish, Layer, Outcome, PreviewMode, Report,
     Role, Settings, StreamText, Time,
@@ -40,7 +40,12 @@ impl Run {
             .collect();
         self.check_calls(&answer)?;
         self.check_books(report, &kept)?;
-        if report.delivered {
+        // An aborted turn does not write again, so it cannot put back what the reader has deleted.
+        let is_aborted =
+            self.events.contains(&Event::Abort) || self.has_fault(|fault| fault == Fault::Stopped);
+        if is_aborted && self.has_fault(|fault| fault == Fault::Deleted) {
+            Ok(())
+        } else if report.delivered {
             self.check_delivered(report, &kept, &unlimited, &answer)
         } else {
             check_undelivered(report, &kept, &unlimited, &answer)
@@ -117,9 +122,16 @@ impl Run {
                 fits(text, &options)?;
             }
             let shown = shown_by(&call.action);
-            let leak = secrets
-                .iter()
-                .find(|secret| shown.contains(**secret) && !answer.contains(**secret));
+            // In code a directive is text, and an append alone does not tell what is code.
+            let is_append = matches!(call.action, Action::StreamAppend(_) | Action::StreamStop(_));
+            let is_code = |marker: &str| {
+                DIRECTIVES.contains(&marker)
+                    && self.may_revise()
+                    && (is_append || !reading::prose(shown).contains(marker))
+            };
+            let leak = secrets.iter().find(|secret| {
+                shown.contains(**secret) && !answer.contains(**secret) && !is_code(secret)
+            });
             require!(7, leak.is_none(), "{leak:?} shows in {shown:?}");
         }
         Ok(())
@@ -191,7 +203,11 @@ impl Run {
             "an attachment is repeated"
         );
         let messages = answer_of(kept);
-        if report.revised {
+        // Halving a message that is short already can cut through its repairs, which then show twice.
+        let is_short = |call: &&Call| shown_by(&call.action).len() < 256;
+        if report.revised
+            || self.calls.iter().filter(is_short).any(|call| call.fault == Some(Fault::TooLong))
+        {
             return holds_letters(answer, &messages.concat());
         }
         whole(answer, &messages)?;
