@@ -67,6 +67,7 @@ pub(super) fn read(text: &str) -> Reading {
             Event::Start(tag) => reader.start(tag, text, range),
             Event::End(tag) => reader.end(tag),
             Event::Text(text) => reader.text(&text),
+            Event::Rule => reader.text("─"),
             Event::Code(code) => {
                 reader.atom(range.len());
                 reader.setting.inline_code = true;

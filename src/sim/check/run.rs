@@ -6,10 +6,10 @@ use std::vec::Vec;
 
 use super::split::{fits, reads_the_same, whole};
 use super::{Violation, letters, require};
-use crate::sim::{Call, Chat, Fault, Message, Run, Script, Simulation, reading};
+use crate::sim::{Chat, Fault, Message, Run, Script, Simulation, reading};
 use crate::{
     Action, ChunkMode, CommandText, Context, Event, Finish, Layer, Outcome, PreviewMode, Report,
-    Role, Settings, StreamText, Time,
+    Role, Settings, StreamText, Time, Tool,
 };
 
 const DIRECTIVES: [&str; 6] = ["MEDIA:", "[[reply_to", "[[audio_as", "NO_RE", "<thin", "</thin"];
@@ -77,6 +77,13 @@ impl Run {
         self.calls.iter().any(|call| call.fault.is_some_and(&is_kind))
     }
 
+    /// Halving a message that is short already can cut through a word, or through its repairs.
+    fn halves_short_text(&self) -> bool {
+        self.calls
+            .iter()
+            .any(|call| call.fault == Some(Fault::TooLong) && shown_by(&call.action).len() < 256)
+    }
+
     /// Whether text may have been shown that the model or the settings then took back.
     fn may_revise(&self) -> bool {
         let restates = |event: &Event| {
@@ -94,7 +101,16 @@ impl Run {
     fn check_calls(&self, answer: &str) -> Result<(), Violation> {
         let options =
             self.settings.options_in(&self.context).expect("the settings have been used before");
-        let (secrets, answer_words) = (self.secrets(), words(answer));
+        let (secrets, mut answer_words) = (self.secrets(), words(answer));
+        // A status may share words with the answer, and is meant to go.
+        for event in &self.events {
+            if let Event::Tool(Tool { detail: Some(text), .. })
+            | Event::Notice { text, .. }
+            | Event::ReasoningDelta { text } = event
+            {
+                answer_words.retain(|word| !text.contains(word));
+            }
+        }
         let (mut wait_over, mut busy_until) = (Time::ZERO, Time::ZERO);
         for call in &self.calls {
             require!(
@@ -114,7 +130,7 @@ impl Run {
             let erased = call.erased.iter().find(|word| answer_words.contains(word.as_str()));
             require!(
                 6,
-                erased.is_none() || self.may_revise(),
+                erased.is_none() || self.may_revise() || self.halves_short_text(),
                 "{erased:?} left the chat with {:?}",
                 call.action
             );
@@ -203,11 +219,7 @@ impl Run {
             "an attachment is repeated"
         );
         let messages = answer_of(kept);
-        // Halving a message that is short already can cut through its repairs, which then show twice.
-        let is_short = |call: &&Call| shown_by(&call.action).len() < 256;
-        if report.revised
-            || self.calls.iter().filter(is_short).any(|call| call.fault == Some(Fault::TooLong))
-        {
+        if report.revised || self.halves_short_text() {
             return holds_letters(answer, &messages.concat());
         }
         whole(answer, &messages)?;
