@@ -52,6 +52,7 @@
 //! | `std` (default) | wider vector instructions, chosen at run time |
 //! | `serde` | events, actions and settings in the shapes of the line protocol |
 //! | `arbitrary` | events and settings for fuzzers |
+//! | `openclaw` | settings from an `openclaw.json`, with where each came from |
 //! | `sim` | a simulated chat, and the checker of the guarantees |
 //!
 //! # Non-goals
@@ -76,6 +77,8 @@ mod machine;
 mod markdown;
 mod measure;
 mod media;
+#[cfg(feature = "openclaw")]
+pub mod openclaw;
 mod outbox;
 mod preview;
 mod profile;
@@ -99,6 +102,7 @@ pub use profile::{Dialect, PreviewProfile, Profile, StreamProfile, Tables};
 pub use settings::{
     BlockBreak, BlockSettings, ChunkSettings, CoalesceSettings, CommandText, Context,
     DelaySettings, Layer, PreviewMode, PreviewSettings, ReplyToMode, RetrySettings, Settings,
+    SettingsBuilder,
 };
 pub use splitter::{Block, BreakPreference, ChunkMode, SplitOptions, Splitter, TextEvent, split};
 pub use turn::{MAX_REPLY_BYTES, Turn};

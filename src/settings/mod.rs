@@ -1,11 +1,13 @@
 //! What a bot's owner chooses. [`Context`] holds what differs from one turn to the next.
 
 mod blocks;
+mod builder;
 mod context;
 mod preview;
 mod retry;
 
 pub use blocks::{BlockBreak, BlockSettings, ChunkSettings, CoalesceSettings, DelaySettings};
+pub use builder::SettingsBuilder;
 pub use context::Context;
 pub use preview::{CommandText, PreviewMode, PreviewSettings};
 pub use retry::RetrySettings;
