@@ -1,5 +1,6 @@
 //! The `chatflume` command. Each subcommand has a module of its own.
 
+mod config;
 mod demo;
 mod input;
 mod run;
@@ -22,6 +23,8 @@ enum Command {
     Split(split::Args),
     /// Speak the line protocol: JSON events in, JSON actions out
     Run(run::Args),
+    /// Explain, check or migrate an openclaw.json
+    Config(config::Args),
 }
 
 fn main() -> ExitCode {
@@ -29,6 +32,7 @@ fn main() -> ExitCode {
         Command::Demo(args) => demo::main(&args),
         Command::Split(args) => split::main(&args),
         Command::Run(args) => run::main(&args),
+        Command::Config(args) => config::main(&args),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

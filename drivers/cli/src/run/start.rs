@@ -1,6 +1,7 @@
 //! The line that begins a turn.
 
 use anyhow::{Context as _, Result};
+use chatflume::openclaw::Config;
 use chatflume::{Context, Settings, Turn};
 use serde::Deserialize;
 use serde_json::Value;
@@ -8,7 +9,11 @@ use serde_json::Value;
 #[derive(Deserialize)]
 pub struct Start {
     channel: String,
-    /// Any part of [`Settings`], laid over the channel's defaults.
+    /// Shaped like an `openclaw.json`, and resolved for `account` and `agent`.
+    config: Option<Value>,
+    account: Option<String>,
+    agent: Option<String>,
+    /// Any part of [`Settings`], laid over those of `config` or the channel's defaults.
     settings: Option<Value>,
     seed: Option<u64>,
     reply_to: Option<String>,
@@ -29,6 +34,11 @@ pub struct Start {
 impl Start {
     pub fn into_turn(self) -> Result<Turn> {
         let mut settings = Settings::new(crate::profile(&self.channel)?);
+        if let Some(config) = &self.config {
+            let config = Config::from_value(config).context("in `config`")?;
+            let (account, agent) = (self.account.as_deref(), self.agent.as_deref());
+            settings = config.resolve(&self.channel, account, agent)?.settings;
+        }
         if let Some(changes) = self.settings {
             let mut merged = serde_json::to_value(settings)?;
             merge(&mut merged, changes);
