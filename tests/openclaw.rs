@@ -244,7 +244,7 @@ fn all_of_json5_is_read() {
         streaming: { chunkMode: ' NewLine ', }, }, }, other: [.5, 5., NaN, -Infinity, 'a\\\nb\\x41'] }";
     let resolved = Config::parse(text).unwrap().resolve("irc", None, None).unwrap();
     assert_values(&resolved, json!({"text_chunk_limit": 200, "chunk_mode": "newline"}));
-    let empty = Config::parse("// nothing yet").unwrap().resolve("slack", None, None).unwrap();
+    let empty = Config::parse("{} // nothing yet").unwrap().resolve("slack", None, None).unwrap();
     assert_eq!(empty.settings.preview.mode, PreviewMode::Partial);
 }
 
@@ -277,6 +277,8 @@ fn an_error_gives_the_key_its_position_and_what_is_allowed() {
         let error = error(&format!("{{ channels: {{ irc: {{ {keys} }} }} }}"));
         assert!(error.ends_with(end), "{error}");
     }
+    assert!(error(" ").contains("is empty; write {}"));
+    assert!(error("```json\n{}\n```").contains("Markdown fence"));
     assert!(error("[]").contains("must be an object"));
     assert!(error("{ a: 1 b: 2 }").ends_with("expected comma"));
     assert!(error("{ a: “b” }").contains("curly quote"));
@@ -309,6 +311,6 @@ fn size_and_depth_have_limits() {
     }
     let deep = (0..=MAX_DEPTH).fold(json!(1), |inner, _| json!({"a": inner}));
     assert!(Config::from_value(&deep).unwrap_err().message.contains("64 deep"));
-    assert!(Config::parse(&" ".repeat(MAX_BYTES)).is_ok());
+    assert!(Config::parse(&(" ".repeat(MAX_BYTES - 2) + "{}")).is_ok());
     assert!(Config::parse(&" ".repeat(MAX_BYTES + 1)).unwrap_err().message.contains("2 MiB"));
 }

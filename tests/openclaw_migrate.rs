@@ -140,3 +140,9 @@ fn a_comment_survives_wherever_it_stands() {
         }
     }
 }
+
+#[test]
+fn a_variable_is_never_dropped() {
+    let error = migrate(&on("discord", "streamMode: '${MODE}'")).unwrap_err();
+    assert!(error.message.ends_with("write `streaming.mode` by hand"), "{error}");
+}

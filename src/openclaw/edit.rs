@@ -35,9 +35,12 @@ pub(super) fn apply(text: &str, keys: &[&Older<'_>]) -> Result<String, ConfigErr
         let written = old.value().map(|value| value.to_string()).unwrap_or_default();
         let value = match meaning {
             Meaning::Same => Some(written),
-            Meaning::Becomes(_) if written.contains("${") => {
+            // What holds for the variable's value today may not hold for the next.
+            _ if written.contains("${") => {
                 let mend = format!("write `{new}` by hand");
-                return Err(place.error(format!("has a variable whose value must change; {mend}")));
+                return Err(
+                    place.error(format!("has a variable, and cannot move as it is; {mend}"))
+                );
             }
             Meaning::Becomes(value) => Some(value.to_string()),
             Meaning::Nothing(_) => None,

@@ -52,7 +52,8 @@ impl Display for Change {
 ///
 /// # Errors
 ///
-/// As [`Config::parse`](super::Config::parse).
+/// As [`Config::parse`](super::Config::parse), and if a key that holds `${NAME}` would have to be
+/// respelt or dropped.
 pub fn migrate(text: &str) -> Result<(String, Vec<Change>), ConfigError> {
     let mut texts = Texts::from([(String::new(), text.into())]);
     let changes = rewrite(&mut texts, |texts| Node::parse(None, &texts[""]))?;

@@ -52,7 +52,6 @@ impl Node {
         Self { data, position, is_repeated: false, unset: None }
     }
 
-    /// A text with no value in it is an empty config.
     pub fn parse(file: Option<&str>, text: &str) -> Result<Self, ConfigError> {
         let text = text.strip_prefix('\u{FEFF}').unwrap_or(text);
         let position = Position { file: file.map(Arc::from), line: 1, column: 1, keys_before: 0 };
@@ -67,10 +66,11 @@ impl Node {
         }
         let parsed = parse_to_ast(text, &Default::default(), &syntax())
             .map_err(|error| cursor.error(error.range().start, syntax_message(text, &error)))?;
-        Ok(match parsed.value {
-            Some(value) => cursor.node(value.start(), false, value),
-            None => Self::new(Data::Object(Object::new()), None),
-        })
+        match parsed.value {
+            Some(value) => Ok(cursor.node(value.start(), false, value)),
+            // More likely a write that failed than a wish for the defaults.
+            None => Err(cursor.error(0, "the config is empty; write {} for the defaults".into())),
+        }
     }
 
     pub fn from_value(value: &Value, depth: usize) -> Result<Self, ConfigError> {
@@ -180,6 +180,10 @@ fn syntax_message(text: &str, error: &ParseError) -> String {
         _ if matches!(found, Some('“' | '”' | '‘' | '’' | '„')) => {
             "a curly quote; use \" or ' instead".into()
         }
+        _ if found == Some('`') => {
+            "a backtick; remove any Markdown fence, and quote with \"".into()
+        }
+        _ if found == Some('\u{1B}') => "a terminal's colour code; remove it".into(),
         _ if found == Some('#') => "a comment starts with `//`, not `#`".into(),
         ParseErrorKind::UnexpectedWord => "a bare word; put text in quotes".into(),
         ParseErrorKind::String(ParseStringErrorKind::UnexpectedControlCharacter) => {

@@ -105,7 +105,7 @@ fn includes_merge_in_order_and_siblings_win() {
 #[test]
 fn includes_have_bounds() {
     let folder = Folder::with(&[("outside.json", "{}"), ("in/empty.json", "{}")]);
-    folder.write("in/big.json", " ".repeat(1 << 20));
+    folder.write("in/big.json", " ".repeat(1 << 20) + "{}");
     for depth in 0..12 {
         folder.write(&format!("in/{depth}.json"), format!("{{ $include: '{}.json' }}", depth + 1));
     }
