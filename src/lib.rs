@@ -53,6 +53,7 @@
 //! | `serde` | events, actions and settings in the shapes of the line protocol |
 //! | `arbitrary` | events and settings for fuzzers |
 //! | `sim` | a simulated chat, and the checker of the guarantees |
+//! | `wire` | actions as HTTP requests, replies as outcomes, and model streams as events |
 //!
 //! # Non-goals
 //!
@@ -84,6 +85,8 @@ mod settings;
 pub mod sim;
 mod splitter;
 mod turn;
+#[cfg(feature = "wire")]
+pub mod wire;
 
 pub use action::{Action, Op, Report, Role, StreamText};
 pub use chunker::Chunker;

@@ -1,0 +1,4 @@
+//! What travels over HTTP, without the I/O.
+
+mod json;
+pub mod model;
