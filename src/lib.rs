@@ -52,6 +52,7 @@
 //! | `std` (default) | wider vector instructions, chosen at run time |
 //! | `serde` | events, actions and settings in the shapes of the line protocol |
 //! | `arbitrary` | events and settings for fuzzers |
+//! | `render` | Markdown in each platform's own form, and its size there |
 //! | `sim` | a simulated chat, and the checker of the guarantees |
 //!
 //! # Non-goals
@@ -79,6 +80,8 @@ mod media;
 mod outbox;
 mod preview;
 mod profile;
+#[cfg(feature = "render")]
+pub mod render;
 mod settings;
 #[cfg(feature = "sim")]
 pub mod sim;

@@ -1,0 +1,79 @@
+//! Which targets become links, and where a text holds a bare URL.
+
+use std::fmt::Write;
+use std::ops::Range;
+use std::string::String;
+
+const WEB: [&str; 2] = ["https://", "http://"];
+const OTHER: [&str; 2] = ["mailto:", "tel:"];
+
+/// What follows `prefix` in `text`, whatever the letter case.
+pub(super) fn after<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
+    let (head, rest) = text.split_at_checked(prefix.len())?;
+    head.eq_ignore_ascii_case(prefix).then_some(rest)
+}
+
+pub(super) fn is_safe(target: &str) -> bool {
+    WEB.iter().chain(&OTHER).any(|scheme| after(target, scheme).is_some())
+}
+
+/// A path. An anchor is not one: its label says all there is to say.
+pub(super) fn is_relative(target: &str) -> bool {
+    !target.is_empty() && !target.starts_with('#') && !target.contains(':')
+}
+
+/// A web address with a domain name. Telegram refuses a message that links to anything else, and
+/// Discord shows such a link as its source.
+pub(super) fn has_domain(url: &str) -> bool {
+    let Some(rest) = WEB.iter().find_map(|scheme| after(url, scheme)) else { return false };
+    let authority = rest.split(['/', '?', '#']).next().unwrap_or(rest);
+    let (host, port) = authority.split_once(':').unwrap_or((authority, "80"));
+    let is_label = |label: &str| {
+        !label.is_empty() && label.chars().all(|c| c.is_alphanumeric() || c == '-' || c == '_')
+    };
+    host.contains('.') && host.split('.').all(is_label) && port.parse().is_ok_and(|n: u16| n > 0)
+}
+
+/// Whether `c` could end a URL, or be markup, in some dialect.
+fn is_foreign(c: char) -> bool {
+    c.is_whitespace() || c.is_control() || "<>\"`\\|".contains(c)
+}
+
+/// The same address, in characters that cannot end a link in any dialect.
+pub(super) fn encode(url: &str) -> String {
+    let mut encoded = String::with_capacity(url.len());
+    for c in url.chars() {
+        if is_foreign(c) {
+            c.encode_utf8(&mut [0; 4]).bytes().for_each(|byte| _ = write!(encoded, "%{byte:02X}"));
+        } else {
+            encoded.push(c);
+        }
+    }
+    encoded
+}
+
+/// Tells which offsets of a text are in a bare URL, where an escape would become part of the address.
+pub(super) struct BareUrls<'a> {
+    text: &'a str,
+    /// The first that does not end before the offset last asked about.
+    next: Range<usize>,
+}
+
+impl<'a> BareUrls<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, next: 0..0 }
+    }
+
+    /// `at` must not go down from one call to the next.
+    pub fn hold(&mut self, at: usize) -> bool {
+        while self.next.end <= at {
+            let from = self.next.end;
+            let mut starts = self.text[from..].match_indices('h').map(|(offset, _)| from + offset);
+            let start = starts.find(|&at| WEB.iter().any(|web| self.text[at..].starts_with(web)));
+            let rest = &self.text[start.unwrap_or(self.text.len())..];
+            let len = rest.find(|c| is_foreign(c) || "*[]".contains(c)).unwrap_or(rest.len());
+            self.next = start.map_or(usize::MAX..usize::MAX, |start| start..start + len);
+        }
+        self.next.start <= at
+    }
+}
