@@ -52,6 +52,7 @@
 //! | `std` (default) | wider vector instructions, chosen at run time |
 //! | `serde` | events, actions and settings in the shapes of the line protocol |
 //! | `arbitrary` | events and settings for fuzzers |
+//! | `render` | Markdown in each platform's own form, and its size there |
 //! | `sim` | a simulated chat, and the checker of the guarantees |
 //! | `wire` | actions as HTTP requests, replies as outcomes, and model streams as events |
 //!
@@ -80,6 +81,8 @@ mod media;
 mod outbox;
 mod preview;
 mod profile;
+#[cfg(feature = "render")]
+pub mod render;
 mod settings;
 #[cfg(feature = "sim")]
 pub mod sim;
