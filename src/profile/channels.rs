@@ -57,6 +57,19 @@ impl Profile {
         }
     }
 
+    /// Telegram with rich messages, which are longer and have headings, lists and tables.
+    ///
+    /// The `wire` feature falls back to an ordinary message where a rich one is refused.
+    pub fn telegram_rich() -> Self {
+        Self {
+            max_len: 32_768,
+            text_limit: 32_768,
+            dialect: Dialect::TelegramRich,
+            tables: Tables::Native,
+            ..Self::telegram()
+        }
+    }
+
     /// Discord.
     pub fn discord() -> Self {
         let preview = PreviewProfile {

@@ -1,4 +1,4 @@
-//! Reads JSON that may have any shape: what is missing, or of another type, is empty.
+//! JSON that may have any shape: what is missing, or of another type, reads as empty.
 
 use serde_json::Value;
 
@@ -8,4 +8,17 @@ pub(super) fn text(value: &Value) -> &str {
 
 pub(super) fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], |items| items)
+}
+
+/// `value` without the fields that are `null`, at any depth. It lets an `Option` stand for a field.
+pub(super) fn without_nulls(value: Value) -> Value {
+    match value {
+        Value::Object(fields) => fields
+            .into_iter()
+            .filter(|(_, field)| !field.is_null())
+            .map(|(name, field)| (name, without_nulls(field)))
+            .collect(),
+        Value::Array(items) => items.into_iter().map(without_nulls).collect(),
+        other => other,
+    }
 }

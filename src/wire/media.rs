@@ -1,0 +1,64 @@
+//! What an attachment is, going by its name.
+
+use std::format;
+use std::string::String;
+use std::vec::Vec;
+
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+
+/// What would end a Markdown autolink, or be markup inside one on some platform.
+const NOT_IN_LINK: &AsciiSet =
+    &CONTROLS.add(b' ').add(b'<').add(b'>').add(b'|').add(b'`').add(b'\\');
+
+/// The fields of an [`Action::SendMedia`](crate::Action::SendMedia).
+pub(super) struct Attachment {
+    pub key: String,
+    pub source: String,
+    pub voice: bool,
+    pub reply_to: Option<String>,
+}
+
+/// A local attachment with its contents.
+pub(super) struct File {
+    pub key: String,
+    /// Without its folders, and safe between the quotes of a header.
+    pub name: String,
+    pub mime: &'static str,
+    pub bytes: Vec<u8>,
+    pub voice: bool,
+    pub reply_to: Option<String>,
+}
+
+impl Attachment {
+    pub fn is_url(&self) -> bool {
+        self.source.split_once("://").is_some_and(|(scheme, _)| {
+            ["http", "https"].iter().any(|web| web.eq_ignore_ascii_case(scheme))
+        })
+    }
+
+    pub fn name(&self) -> String {
+        let path = match self.source.split_once(['?', '#']) {
+            Some((path, _)) if self.is_url() => path,
+            _ => &self.source,
+        };
+        let name =
+            path.rsplit(['/', '\\']).next().filter(|name| !name.trim_matches('.').is_empty());
+        name.unwrap_or("file").replace(|c: char| c == '"' || c.is_control(), "_")
+    }
+
+    pub fn mime(&self) -> &'static str {
+        let name = self.name();
+        let mime = name.rsplit_once('.').and_then(|(_, end)| mime_guess::from_ext(end).first_raw());
+        mime.unwrap_or("application/octet-stream")
+    }
+
+    /// Its URL as Markdown.
+    pub fn link(&self) -> String {
+        format!("<{}>", utf8_percent_encode(&self.source, NOT_IN_LINK))
+    }
+
+    pub fn with(self, bytes: Vec<u8>) -> File {
+        let (name, mime) = (self.name(), self.mime());
+        File { key: self.key, name, mime, bytes, voice: self.voice, reply_to: self.reply_to }
+    }
+}
