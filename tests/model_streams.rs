@@ -153,6 +153,7 @@ fn chat_imitators_are_understood() {
         json!({"choices": [{"delta": {"content": "Pa"}, "finish_reason": ""}]}),
         delta(json!({"content": [{"type": "text", "text": "r"}]})),
         json!({"choices": [{"message": {"content": "Paris"}, "finish_reason": "eos"}]}),
+        json!({"choices": [{"message": {"content": "Paris"}}]}),
         json!({"choices": null, "usage": {"total_tokens": 9}}),
     ];
     assert_eq!(told(Format::OpenAiChat, &chunks), "(a)(b)(c)(d)Paris[MessageEnd] => Done");

@@ -33,7 +33,7 @@ fn show(platform: &str, wire: &Wire, actions: Vec<(&str, Action)>) -> String {
 fn each_platform() {
     for platform in PLATFORMS {
         let id = id(platform);
-        let mut actions = vec![
+        let actions = vec![
             ("send", send(TEXT)),
             ("silent draft, as a reply", send_as("Working", Role::Status, Some(id), false)),
             ("plain", send_as(TEXT, Role::Final, None, true)),
@@ -44,18 +44,18 @@ fn each_platform() {
             ("document by URL", media("https://example.com/report.pdf", false)),
             ("local picture", media("/srv/out/a \"b\".png", false)),
         ];
-        let mut page = show(platform, &wire(platform), std::mem::take(&mut actions));
+        let mut page = show(platform, &wire(platform), actions);
 
         let mut address = Address::new("42");
         address.thread = Some(id.replace('7', "9"));
         (address.user, address.team) = (Some("U1".into()), Some("T1".into()));
         address.bot = (platform == "msteams").then(|| "28:bot".into());
-        actions.extend([
+        let mut actions = vec![
             ("in a thread: typing", Action::Typing),
             ("in a thread: send", send("Hi")),
             ("in a thread: reply", send_as("Hi", Role::Final, Some(id), false)),
             ("in a thread: local voice note", media("C:\\out\\note.ogg", true)),
-        ]);
+        ];
         if platform == "msteams" {
             let (message, status) = ("7".into(), "Reading".into());
             actions.extend([

@@ -9,6 +9,7 @@ use crate::driver::*;
 fn play(settings: &Settings, text: &str, mut server: impl FnMut(&Request) -> Response) -> Report {
     let (wire, mut context, mut now) = (wire_with(settings), Context::new(1), Time::ZERO);
     context.measure = Some(wire.measure());
+    context.media_roots.push("/srv".into());
     let mut turn = Turn::new(settings, context).unwrap();
     let deltas = text.split_inclusive("\n\n").map(|text| Event::TextDelta { text });
     for event in deltas.chain([Event::Finish(Finish::default())]).chain(vec![Event::Tick; 100]) {
@@ -24,6 +25,21 @@ fn play(settings: &Settings, text: &str, mut server: impl FnMut(&Request) -> Res
         }
     }
     panic!("the turn did not end");
+}
+
+#[test]
+fn text_and_a_local_file_are_delivered_once_on_every_platform() {
+    for platform in PLATFORMS {
+        let mut uploads = 0;
+        let text = "Here is the chart that you asked for.\n\nMEDIA: /srv/a.png";
+        let report = play(&settings(platform), text, |request| {
+            uploads +=
+                u32::from(["bytes", "base64"].iter().any(|part| body_text(request).contains(part)));
+            success(platform, request)
+        });
+        assert!(report.delivered && report.leftover.is_empty(), "{platform}: {report:?}");
+        assert_eq!((uploads, report.uncertain), (1, 0), "{platform}");
+    }
 }
 
 #[test]

@@ -32,6 +32,9 @@ impl Reader {
         let Some(choice) = items(&chunk["choices"]).iter().find(is_first) else { return };
         if choice["delta"].is_object() {
             self.read_delta(&choice["delta"], output);
+        } else if output.has_ended() {
+            // A summary of what was streamed.
+            return;
         } else if output.message().is_empty() {
             self.read_delta(&choice["message"], output);
         } else {

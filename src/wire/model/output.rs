@@ -94,7 +94,7 @@ impl Output {
 
     /// The stream has said that it is over, and nothing about why.
     pub fn complete(&mut self) {
-        if self.ending.is_none() {
+        if !self.has_ended() {
             self.end(self.expected.clone().unwrap_or(Ending::Done));
         }
     }
@@ -113,6 +113,10 @@ impl Output {
     /// Trouble after the end takes nothing from the answer.
     pub fn fail(&mut self, reason: &str) {
         self.ending.get_or_insert_with(|| Ending::Failed(reason.into()));
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.ending.is_some()
     }
 
     pub fn has_failed(&self) -> bool {

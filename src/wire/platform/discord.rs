@@ -94,12 +94,8 @@ fn read(_: &Session, reply: &Reply<'_>) -> Plan {
         return done(reply, reply.id(&json["id"])?);
     }
     let pause = || {
-        reply.rate_limited(
-            json["retry_after"]
-                .as_f64()
-                .or(reply.seconds("retry-after"))
-                .or(reply.seconds("x-ratelimit-reset-after")),
-        )
+        let stated = json["retry_after"].as_f64().or(reply.seconds("retry-after"));
+        reply.rate_limited(stated.or(reply.seconds("x-ratelimit-reset-after")))
     };
     let about_content =
         items(&json["errors"]["content"]["_errors"]).first().unwrap_or(&Value::Null);

@@ -152,12 +152,14 @@ fn check<'a>(reply: &'a Reply<'_>) -> Result<&'a Value, Fault> {
         (_, "msg_too_long" | "msg_blocks_too_long") => Outcome::TooLong,
         (_, "invalid_blocks") => Outcome::BadMarkup,
         (_, "stopped_by_user") => Outcome::Stopped,
-        (_, "channel_not_found" | "not_in_channel" | "is_archived") => Outcome::Fatal,
+        (_, "channel_not_found" | "is_archived") => Outcome::Fatal,
         (
             _,
             "invalid_auth" | "not_authed" | "token_expired" | "token_revoked" | "account_inactive",
         ) => Outcome::Fatal,
-        (_, "restricted_action" | "missing_scope" | "no_permission") => reply.forbidden(),
+        (_, "not_in_channel" | "restricted_action" | "missing_scope" | "no_permission") => {
+            reply.forbidden()
+        }
         (_, "internal_error" | "fatal_error" | "request_timeout" | "service_unavailable") => {
             Outcome::Unknown
         }

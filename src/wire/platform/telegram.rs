@@ -22,7 +22,7 @@ type MediaMethod = (&'static str, &'static str);
 const DOCUMENT: MediaMethod = ("sendDocument", "document");
 
 /// Telegram has no codes for these, only words. The first that a description holds decides.
-const ERRORS: [(&str, Outcome); 16] = [
+const ERRORS: [(&str, Outcome); 17] = [
     ("can't parse", Outcome::BadMarkup),
     ("message to edit not found", Outcome::Gone),
     ("message to delete not found", Outcome::Gone),
@@ -30,6 +30,7 @@ const ERRORS: [(&str, Outcome); 16] = [
     ("message_id_invalid", Outcome::Gone),
     ("is too long", Outcome::TooLong),
     ("_too_long", Outcome::TooLong),
+    ("too large", Outcome::TooLong),
     ("entity", Outcome::BadMarkup),
     ("chat not found", Outcome::Fatal),
     ("upgraded to a supergroup", Outcome::Fatal),
