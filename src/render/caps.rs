@@ -2,7 +2,7 @@
 
 use super::read::{Block, Node};
 use super::{EntityKind, Rendered, Renderer};
-use crate::Dialect;
+use crate::{Dialect, Tables};
 
 /// Telegram drops the entities after these.
 const TELEGRAM_ENTITIES: usize = 100;
@@ -19,7 +19,7 @@ const MATRIX_CONTENT: usize = 65_536 - 3072;
 /// Zero if `rendered` is within every cap. Otherwise the limit, scaled by how far it is over.
 ///
 /// A cap that holds must count for nothing, or it would cut short the blocks of a lower limit.
-pub(super) fn excess(renderer: &Renderer, rendered: &Rendered, blocks: usize) -> usize {
+pub(super) fn excess(renderer: &Renderer, rendered: &Rendered, nodes: &[Node<'_>]) -> usize {
     let over = |used: usize, cap: usize| match used > cap {
         true => renderer.max_len.saturating_mul(used).div_ceil(cap),
         false => 0,
@@ -38,7 +38,7 @@ pub(super) fn excess(renderer: &Renderer, rendered: &Rendered, blocks: usize) ->
                 .max(over(data.sum(), TELEGRAM_ENTITY_DATA))
                 .max(over(html.len(), TELEGRAM_INPUT))
         }
-        Dialect::TelegramRich => over(blocks, TELEGRAM_RICH_BLOCKS),
+        Dialect::TelegramRich => over(blocks(nodes, renderer.tables), TELEGRAM_RICH_BLOCKS),
         Dialect::Signal => over(entities.len(), SIGNAL_RANGES),
         // An edit holds both forms twice: as the new content, and for clients that know no edits.
         Dialect::Matrix => over(2 * (json_len(text) + json_len(html)), MATRIX_CONTENT),
@@ -47,13 +47,14 @@ pub(super) fn excess(renderer: &Renderer, rendered: &Rendered, blocks: usize) ->
 }
 
 /// At least as many blocks as a rich message has: leaves, quotes, lists, items and table rows.
-pub(super) fn blocks(nodes: &[Node<'_>]) -> usize {
-    let blocks = nodes.iter().map(|node| match node {
+fn blocks(nodes: &[Node<'_>], tables: Tables) -> usize {
+    let counts = nodes.iter().map(|node| match node {
         Node::Gap { .. } | Node::Open(Block::Quote | Block::List(_) | Block::Item(_)) => 1,
-        Node::Table(table) => table.blocks(),
+        Node::Table(table) if tables == Tables::Bullets => blocks(&table.lowered(tables), tables),
+        Node::Table(table) => table.rows.len(),
         _ => 0,
     });
-    blocks.sum()
+    counts.sum()
 }
 
 fn json_len(text: &str) -> usize {

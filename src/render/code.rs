@@ -31,6 +31,9 @@ pub(super) fn inline(out: &mut String, code: &str, family: Family) {
     let pads = ticks > 0 && (code.starts_with('`') || code.ends_with('`'))
         || family == Family::CommonMark && is_padded;
     let pad = if pads { " " } else { "" };
+    if ticks > 0 && out.ends_with('`') {
+        out.push(ZERO_WIDTH_SPACE);
+    }
     out.extend(iter::repeat_n("`", ticks).chain([pad]));
     content(out, &code, family);
     out.extend(iter::once(pad).chain(iter::repeat_n("`", ticks)));

@@ -2,9 +2,8 @@
 
 use std::string::String;
 
-use super::code;
-use super::links::BareUrls;
 use super::syntax::{Family, Syntax};
+use super::{code, links};
 
 /// Where a text is written.
 #[derive(Clone, Copy, Default)]
@@ -64,7 +63,7 @@ fn slack(out: &mut String, text: &str, place: Place) {
 fn markdown(out: &mut String, text: &str, syntax: &Syntax, place: Place) {
     let (bytes, is_common) = (text.as_bytes(), syntax.family == Family::CommonMark);
     let digits = bytes.iter().take_while(|byte| byte.is_ascii_digit()).count();
-    let (mut done, mut urls) = (0, BareUrls::new(text));
+    let (mut done, mut in_url) = (0, links::in_bare_url(text));
     for (at, &byte) in bytes.iter().enumerate().filter(|(_, byte)| byte.is_ascii_punctuation()) {
         // `None` is whatever the next node writes.
         let (before, after) = (bytes[..at].last().copied(), bytes.get(at + 1).copied());
@@ -88,14 +87,12 @@ fn markdown(out: &mut String, text: &str, syntax: &Syntax, place: Place) {
             b':' => is_common && before == Some(b']'),
             b'#' => is_common && after.is_none() && matches!(before, Some(b' ' | b'#')),
             b'<' => is_common && after != Some(b' '),
-            b'&' => {
-                is_common && after.is_some_and(|after| after.is_ascii_alphabetic() || after == b'#')
-            }
+            b'&' => is_common && is_reference(&bytes[at + 1..]),
             b'$' => syntax.has_maths,
             b'=' => syntax.has_maths && is_doubled,
             _ => false,
         };
-        if is_markup && (place.in_link || !urls.hold(at)) {
+        if is_markup && (place.in_link || byte == b'&' || !in_url(at)) {
             out.push_str(&text[done..at]);
             let (escape, replaces) = match byte {
                 b'<' => ("&lt;", 1),
@@ -107,4 +104,9 @@ fn markdown(out: &mut String, text: &str, syntax: &Syntax, place: Place) {
         }
     }
     out.push_str(&text[done..]);
+}
+
+/// Whether a character reference could go on like this after its `&`.
+fn is_reference(rest: &[u8]) -> bool {
+    rest.iter().find(|&&byte| byte != b'#' && !byte.is_ascii_alphanumeric()) == Some(&b';')
 }

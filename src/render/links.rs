@@ -4,6 +4,8 @@ use std::fmt::Write;
 use std::ops::Range;
 use std::string::String;
 
+use memchr::memchr_iter;
+
 const WEB: [&str; 2] = ["https://", "http://"];
 const OTHER: [&str; 2] = ["mailto:", "tel:"];
 
@@ -52,28 +54,23 @@ pub(super) fn encode(url: &str) -> String {
     encoded
 }
 
-/// Tells which offsets of a text are in a bare URL, where an escape would become part of the address.
-pub(super) struct BareUrls<'a> {
-    text: &'a str,
-    /// The first that does not end before the offset last asked about.
-    next: Range<usize>,
+/// The web addresses in `text`, in which an escape would become a part of the address.
+pub(super) fn bare_urls(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut done = 0;
+    memchr_iter(b':', text.as_bytes()).filter_map(move |colon| {
+        let before = text.get(done..colon).filter(|_| text[colon..].starts_with("://"))?;
+        let scheme = ["https", "http"].into_iter().find(|scheme| before.ends_with(scheme))?;
+        let len = text[colon..].find(|c| is_foreign(c) || "*[]".contains(c));
+        done = len.map_or(text.len(), |len| colon + len);
+        Some(colon - scheme.len()..done)
+    })
 }
 
-impl<'a> BareUrls<'a> {
-    pub fn new(text: &'a str) -> Self {
-        Self { text, next: 0..0 }
-    }
-
-    /// `at` must not go down from one call to the next.
-    pub fn hold(&mut self, at: usize) -> bool {
-        while self.next.end <= at {
-            let from = self.next.end;
-            let mut starts = self.text[from..].match_indices('h').map(|(offset, _)| from + offset);
-            let start = starts.find(|&at| WEB.iter().any(|web| self.text[at..].starts_with(web)));
-            let rest = &self.text[start.unwrap_or(self.text.len())..];
-            let len = rest.find(|c| is_foreign(c) || "*[]".contains(c)).unwrap_or(rest.len());
-            self.next = start.map_or(usize::MAX..usize::MAX, |start| start..start + len);
-        }
-        self.next.start <= at
+/// Tells whether an offset is in one of those. Offsets must come in rising order.
+pub(super) fn in_bare_url(text: &str) -> impl FnMut(usize) -> bool {
+    let mut urls = bare_urls(text).fuse().peekable();
+    move |at| {
+        while urls.next_if(|url| url.end <= at).is_some() {}
+        urls.peek().is_some_and(|url| url.start <= at)
     }
 }

@@ -30,6 +30,7 @@ impl<'a> Masked<'a> {
         let mut mask = Mask { source, bytes: source.as_bytes().into() };
         mask.html_and_definitions();
         mask.wide_punctuation();
+        mask.bare_urls();
         if memchr3(b'$', b'\\', b'|', source.as_bytes()).is_some() {
             mask.blocks();
         }
@@ -81,6 +82,21 @@ impl Mask<'_> {
         }
     }
 
+    /// The underscores of `https://example.com/__init__.py` are a part of the address.
+    fn bare_urls(&mut self) {
+        for url in links::bare_urls(self.source) {
+            if self.source[..url.start].ends_with("](") {
+                continue;
+            }
+            // Those at its end may close emphasis.
+            let inner = self.source[url.clone()]
+                .trim_end_matches(|c: char| c != '/' && !c.is_alphanumeric());
+            for offset in memchr_iter(b'_', inner.as_bytes()) {
+                self.bytes.to_mut()[url.start + offset] = INERT;
+            }
+        }
+    }
+
     /// CommonMark wants a space outside `**重点：**`, and Chinese and Japanese have none.
     fn wide_punctuation(&mut self) {
         let is_wide =
@@ -106,6 +122,10 @@ impl Mask<'_> {
             if shape.maths.is_some() {
                 let content = self.source[line.clone()].trim_start_matches([' ', '\t', '>']);
                 self.punctuation(line.end - content.len()..line.end);
+            } else if let Some(b"\\[" | b"\\]") =
+                text.get(shape.content..line.end).map(<[u8]>::trim_ascii)
+            {
+                self.punctuation(shape.content..line.end);
             }
             if shape.kind != Kind::MoreText {
                 self.inline_maths(paragraph);

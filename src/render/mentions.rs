@@ -3,7 +3,7 @@
 use std::string::String;
 use std::vec::Vec;
 
-use super::links::{self, BareUrls};
+use super::links;
 use super::read::Node;
 use super::{EntityKind, ZERO_WIDTH_SPACE};
 use crate::markdown::CodeProbe;
@@ -47,11 +47,11 @@ impl Mentions {
     }
 
     fn defused(&self, text: &str, later: &[Node<'_>]) -> Option<String> {
-        let (mut out, mut done, mut urls) = (String::new(), 0, BareUrls::new(text));
+        let (mut out, mut done, mut in_url) = (String::new(), 0, links::in_bare_url(text));
         for at in memchr::memchr_iter(b'@', text.as_bytes()) {
             if self.starts_at(text, at, later) {
                 out.push_str(&text[done..at]);
-                match urls.hold(at) {
+                match in_url(at) {
                     true => out.push_str("%40"),
                     false => out.extend(['@', ZERO_WIDTH_SPACE]),
                 }

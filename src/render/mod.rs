@@ -35,6 +35,7 @@ mod table;
 mod write;
 
 use std::borrow::Cow;
+use std::vec::Vec;
 
 use self::read::Node;
 pub use self::rendered::{Entity, EntityKind, Rendered};
@@ -87,7 +88,7 @@ impl Renderer {
 
     /// Renders one message. The result is blank only if `markdown` is.
     pub fn render(&self, markdown: &str) -> Rendered {
-        self.render_counting(markdown).0
+        self.parse_and_render(&with_line_feeds(markdown)).0
     }
 
     /// Shows `text` as it stands, markers and all: the form for an action that is `plain`.
@@ -112,20 +113,18 @@ impl Renderer {
         Syntax::of(self.dialect)
     }
 
-    /// The message, and how many blocks it has.
-    fn render_counting(&self, markdown: &str) -> (Rendered, usize) {
-        let markdown = with_line_feeds(markdown);
+    fn parse_and_render<'a>(&self, markdown: &'a str) -> (Rendered, Vec<Node<'a>>) {
         // Where the platform reads pipes as a table, a table left as it was written is a native one.
         let has_tables = self.tables != Tables::Off || self.syntax().columns > 0;
-        let mut nodes = read::markdown(&markdown, has_tables);
+        let mut nodes = read::markdown(markdown, has_tables);
         if !nodes.iter().any(Node::is_visible) {
-            return (self.verbatim(&markdown), 1);
+            return (self.verbatim(markdown), nodes);
         }
         let mut rendered = self.write(&mut nodes);
         if self.dialect == Dialect::Matrix {
             rendered.html = Some(html::matrix(&nodes, self.tables));
         }
-        (rendered, caps::blocks(&nodes))
+        (rendered, nodes)
     }
 
     fn write(&self, nodes: &mut [Node<'_>]) -> Rendered {
@@ -144,8 +143,9 @@ impl Renderer {
 /// that on entities, counts as being over the platform's limit in the same proportion.
 impl Measure for Renderer {
     fn size(&self, markdown: &str) -> usize {
-        let (rendered, blocks) = self.render_counting(markdown);
-        self.unit.count(&rendered.text).max(caps::excess(self, &rendered, blocks))
+        let markdown = with_line_feeds(markdown);
+        let (rendered, nodes) = self.parse_and_render(&markdown);
+        self.unit.count(&rendered.text).max(caps::excess(self, &rendered, &nodes))
     }
 }
 

@@ -15,6 +15,8 @@ use super::{EntityKind, links};
 
 /// Quotes and lists nest this deep, which bounds the prefix of a line. Deeper ones are flattened.
 const MAX_DEPTH: usize = 8;
+/// A longer address, in bytes, is shown as text. Writers compare a link's with each of its words.
+const MAX_TARGET: usize = 4096;
 const MAX_LANGUAGE: usize = 32;
 
 #[derive(Clone, Debug)]
@@ -160,10 +162,11 @@ impl<'a> Reader<'a> {
         if !self.in_code && memchr::memchr2(b'\n', b'\r', more.as_bytes()).is_some() {
             more = more.replace(['\n', '\r'], " ").into();
         }
+        self.needs_gap = true;
         let text = match self.nodes.last_mut() {
             Some(Node::Text(text)) => text,
             Some(Node::CodeBlock { text, .. }) if self.in_code => text,
-            _ => return self.inline(Node::Text(more)),
+            _ => return self.nodes.push(Node::Text(more)),
         };
         match range_in(self.source, text).zip(range_in(self.source, &more)) {
             _ if text.is_empty() => *text = more,
@@ -263,6 +266,9 @@ impl<'a> Reader<'a> {
         }
         if self.link.is_some() || !links::is_safe(target) {
             return Ending::Nothing;
+        }
+        if target.len() > MAX_TARGET {
+            return Ending::Text(format!(" ({target})").into());
         }
         self.link = Some(self.nodes.len());
         self.inline(Node::Mark(EntityKind::TextLink { url: links::encode(target) }));

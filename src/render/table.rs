@@ -42,11 +42,6 @@ impl<'a> Table<'a> {
         }
     }
 
-    /// How many blocks it has as a native table.
-    pub fn blocks(&self) -> usize {
-        self.rows.len()
-    }
-
     /// The table as other nodes.
     pub fn lowered(&self, form: Tables) -> Vec<Node<'a>> {
         if form == Tables::Bullets { self.bullets() } else { vec![self.code()] }

@@ -3,9 +3,11 @@
 use std::borrow::Cow;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
-use chatflume::{Settings, SplitOptions, Unit, split};
+use chatflume::render::{Rendered, Renderer};
+use chatflume::{Dialect, Profile, Settings, Unit, split};
 use serde::{Deserialize, Serialize};
 
 use crate::input;
@@ -26,6 +28,12 @@ pub struct Args {
     /// Read lines of {"text": …}, and write a line of {"chunks": […]} for each
     #[arg(long)]
     jsonl: bool,
+    /// Show each message as the platform receives it, and hold that to the limit too
+    #[arg(long)]
+    render: bool,
+    /// Render in this dialect, such as telegram_html [default: the channel's, or plain]
+    #[arg(long, requires = "render", value_parser = dialect)]
+    dialect: Option<Dialect>,
 }
 
 #[derive(Deserialize)]
@@ -37,10 +45,18 @@ struct Request<'a> {
 #[derive(Serialize)]
 struct Response<'a> {
     chunks: Vec<Cow<'a, str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rendered: Option<Vec<Rendered>>,
 }
 
 pub fn main(args: &Args) -> Result<()> {
-    let options = options(args)?;
+    let settings = settings(args)?;
+    let mut options =
+        settings.split_options().map_err(|error| anyhow!("--max is too small: {error}"))?;
+    let renderer = args.render.then(|| Renderer::for_settings(&settings));
+    if let Some(renderer) = &renderer {
+        options = options.measure(Arc::new(renderer.clone()));
+    }
     let mut out = BufWriter::new(io::stdout().lock());
     if args.jsonl {
         for (number, line) in (1..).zip(input::lines(args.file.as_deref())?) {
@@ -50,7 +66,11 @@ pub fn main(args: &Args) -> Result<()> {
             }
             let request: Request<'_> = serde_json::from_str(&line)
                 .with_context(|| format!(r#"line {number} is not of the form {{"text": "…"}}"#))?;
-            serde_json::to_writer(&mut out, &Response { chunks: split(&request.text, &options) })
+            let chunks = split(&request.text, &options);
+            let rendered = renderer
+                .as_ref()
+                .map(|renderer| chunks.iter().map(|chunk| renderer.render(chunk)).collect());
+            serde_json::to_writer(&mut out, &Response { chunks, rendered })
                 .map_err(io::Error::from)?;
             writeln!(out)?;
             out.flush()?;
@@ -63,19 +83,25 @@ pub fn main(args: &Args) -> Result<()> {
         if messages.len() > 1 {
             writeln!(out, "──── {number} of {} ────", messages.len())?;
         }
-        writeln!(out, "{message}")?;
+        match renderer.as_ref().map(|renderer| renderer.render(message)) {
+            Some(rendered) => writeln!(out, "{}", rendered.html.unwrap_or(rendered.text))?,
+            None => writeln!(out, "{message}")?,
+        }
     }
     Ok(out.flush()?)
 }
 
-fn options(args: &Args) -> Result<SplitOptions> {
-    let options = match &args.channel {
-        None => SplitOptions::new(args.max.unwrap_or(DEFAULT_MAX), Unit::Utf16),
-        Some(channel) => {
-            let mut settings = Settings::new(crate::profile(channel)?);
-            settings.text_limit = args.max.unwrap_or(settings.text_limit);
-            settings.split_options()
-        }
+fn settings(args: &Args) -> Result<Settings> {
+    let mut profile = match &args.channel {
+        Some(channel) => crate::profile(channel)?,
+        None => Profile::new("", args.max.unwrap_or(0).max(DEFAULT_MAX), Unit::Utf16),
     };
-    options.map_err(|error| anyhow!("--max is too small: {error}"))
+    profile.dialect = args.dialect.unwrap_or(profile.dialect);
+    let mut settings = Settings::new(profile);
+    settings.text_limit = args.max.unwrap_or(settings.text_limit);
+    Ok(settings)
+}
+
+fn dialect(name: &str) -> serde_json::Result<Dialect> {
+    serde_json::from_value(name.into())
 }

@@ -1,5 +1,6 @@
 //! `chatflume run`: the line protocol. Each line in gets exactly one line out, at once.
 
+mod rendering;
 mod start;
 
 use std::collections::{BTreeMap, HashSet};
@@ -8,10 +9,12 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
+use chatflume::render::Rendered;
 use chatflume::{Action, Event, Machine, Time, Turn};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use self::rendering::Rendering;
 use self::start::Start;
 use crate::input;
 
@@ -43,12 +46,14 @@ struct Addressed {
     #[serde(flatten)]
     action: Action,
     #[serde(skip_serializing_if = "Option::is_none")]
+    rendered: Option<Rendered>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     turn: Option<String>,
 }
 
 struct Session {
     started: Instant,
-    turns: BTreeMap<Option<String>, Turn>,
+    turns: BTreeMap<Option<String>, (Turn, Option<Rendering>)>,
     ended: HashSet<Option<String>>,
 }
 
@@ -91,7 +96,10 @@ impl Session {
         } else {
             let event: Event = parse(&line)?;
             match self.turns.get_mut(&name) {
-                Some(turn) => turn.handle(now, event.as_ref()),
+                Some((turn, rendering)) => {
+                    rendering.iter_mut().for_each(|rendering| rendering.observe(&event));
+                    turn.handle(now, event.as_ref());
+                }
                 None if event == Event::Tick
                     || self.ended.contains(&name)
                     || self.ended.len() == MAX_ENDED => {}
@@ -105,11 +113,11 @@ impl Session {
 
     fn poll(&mut self, now: Time) -> Response {
         let mut actions = Vec::new();
-        self.turns.retain(|name, turn| {
-            actions.extend(
-                std::iter::from_fn(|| turn.poll(now))
-                    .map(|action| Addressed { action, turn: name.clone() }),
-            );
+        self.turns.retain(|name, (turn, rendering)| {
+            actions.extend(std::iter::from_fn(|| turn.poll(now)).map(|action| {
+                let rendered = rendering.as_mut().and_then(|rendering| rendering.of(&action));
+                Addressed { action, rendered, turn: name.clone() }
+            }));
             let has_ended = actions.last().is_some_and(|last| {
                 last.turn == *name && matches!(last.action, Action::Done { .. })
             });
@@ -120,7 +128,7 @@ impl Session {
         });
         Response::Actions {
             actions,
-            deadline: self.turns.values().filter_map(Turn::deadline).min(),
+            deadline: self.turns.values().filter_map(|(turn, _)| turn.deadline()).min(),
         }
     }
 }

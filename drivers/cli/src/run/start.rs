@@ -1,9 +1,14 @@
 //! The line that begins a turn.
 
+use std::sync::Arc;
+
 use anyhow::{Context as _, Result};
+use chatflume::render::Renderer;
 use chatflume::{Context, Settings, Turn};
 use serde::Deserialize;
 use serde_json::Value;
+
+use super::rendering::Rendering;
 
 #[derive(Deserialize)]
 pub struct Start {
@@ -24,10 +29,12 @@ pub struct Start {
     reasoning: bool,
     #[serde(default)]
     batched: bool,
+    #[serde(default)]
+    render: bool,
 }
 
 impl Start {
-    pub fn into_turn(self) -> Result<Turn> {
+    pub fn into_turn(self) -> Result<(Turn, Option<Rendering>)> {
         let mut settings = Settings::new(crate::profile(&self.channel)?);
         if let Some(changes) = self.settings {
             let mut merged = serde_json::to_value(settings)?;
@@ -39,7 +46,9 @@ impl Start {
         (context.reply_to, context.media_roots) = (self.reply_to, self.media_roots);
         (context.group, context.thread, context.quote) = (self.group, self.thread, self.quote);
         (context.reasoning, context.batched) = (self.reasoning, self.batched);
-        Ok(Turn::new(&settings, context)?)
+        let renderer = self.render.then(|| Renderer::for_settings(&settings));
+        context.measure = renderer.clone().map(|renderer| Arc::new(renderer) as _);
+        Ok((Turn::new(&settings, context)?, renderer.map(Rendering::new)))
     }
 }
 
