@@ -9,10 +9,11 @@ use std::ops::Range;
 use std::string::String;
 use std::vec::Vec;
 
-use memchr::{memchr_iter, memchr2_iter, memchr3, memmem};
+use memchr::{memchr_iter, memchr2_iter, memmem};
 use pulldown_cmark::CowStr;
 
 use super::links;
+use super::read::MAX_DEPTH;
 use crate::markdown::{self, Blocks, Inline, Kind, Source, SpanKind};
 
 /// Stands for ASCII punctuation. It is punctuation too, so emphasis beside it is read as before.
@@ -31,9 +32,7 @@ impl<'a> Masked<'a> {
         mask.html_and_definitions();
         mask.wide_punctuation();
         mask.bare_urls();
-        if memchr3(b'$', b'\\', b'|', source.as_bytes()).is_some() {
-            mask.blocks();
-        }
+        mask.blocks();
         let text = match mask.bytes {
             Cow::Owned(bytes) => String::from_utf8(bytes).map_or(source.into(), Cow::Owned),
             Cow::Borrowed(_) => source.into(),
@@ -112,7 +111,7 @@ impl Mask<'_> {
         }
     }
 
-    /// Asks the scanner where maths and tables are.
+    /// Asks the scanner where maths, tables and the deepest blocks are.
     fn blocks(&mut self) {
         let text = self.source.as_bytes();
         let (mut blocks, mut paragraph) = (Blocks::default(), 0..0);
@@ -138,6 +137,9 @@ impl Mask<'_> {
                     delimiter = shape.content..line.end;
                     (columns, cells) = (memchr_iter(b'|', &text[line]).count(), 0);
                 }
+                Kind::Text | Kind::MoreText if blocks.containers.len() > MAX_DEPTH => {
+                    self.container_marker(shape.content);
+                }
                 // The parser fills up short rows, which is quadratic in a wide table. One that has
                 // far more cells than bytes is left as text.
                 Kind::Row => {
@@ -152,6 +154,16 @@ impl Mask<'_> {
             }
         }
         self.inline_maths(paragraph);
+    }
+
+    /// The scanner stops nesting at some depth. The parser would go on, and spend it on every line.
+    fn container_marker(&mut self, content: usize) {
+        let rest = self.source[content..].trim_start_matches(|c: char| c.is_ascii_digit());
+        if let [b'>', ..] | [b'-' | b'+' | b'*' | b'.' | b')', b' ' | b'\t' | b'\n', ..] =
+            rest.as_bytes()
+        {
+            self.bytes.to_mut()[self.source.len() - rest.len()] = INERT;
+        }
     }
 
     fn inline_maths(&mut self, paragraph: Range<usize>) {

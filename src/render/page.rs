@@ -93,18 +93,22 @@ impl Page {
             open == *wanted && (!ends_line || *open == EntityKind::Blockquote)
         };
         let kept = self.open.iter().zip(&self.wanted).take_while(stays).count();
-        let closes = kept < self.open.len();
+        let (closes, opens) = (kept < self.open.len(), kept < self.wanted.len());
+        let last = self.text.chars().next_back().filter(|_| !ends_line && self.spaces.is_empty());
+        // Markers inside a word need a zero-width space: in CommonMark between them and any
+        // punctuation that they enclose, and on Slack outside them.
+        let family = self.syntax.family;
+        let traps = |inner: char, outer: char| {
+            family == Family::CommonMark && !inner.is_alphanumeric() && outer.is_alphanumeric()
+        };
+        self.separate(closes && last.is_some_and(|last| traps(last, next)));
         self.close(kept);
         if ends_line {
             self.start_line(true);
         }
-        // Slack's markers work only at the edge of a word.
-        let is_slack = self.syntax.family == Family::Slack && self.spaces.is_empty() && !ends_line;
-        let opens = kept < self.wanted.len();
-        if is_slack && (closes && is_wordy(next) || opens && self.text.ends_with(is_wordy)) {
-            self.text.push(ZERO_WIDTH_SPACE);
-        }
-        if ends_line && self.syntax.family == Family::CommonMark {
+        let touches = |last| closes && is_wordy(next) || opens && is_wordy(last);
+        self.separate(family == Family::Slack && last.is_some_and(touches));
+        if ends_line && family == Family::CommonMark {
             // Real spaces would be dropped, or start a code block.
             self.spaces = self.spaces.replace('\t', "    ").replace(' ', "\u{A0}");
         }
@@ -113,6 +117,11 @@ impl Page {
         for index in kept..self.wanted.len() {
             self.start(self.wanted[index].clone());
         }
+        self.separate(opens && last.is_some_and(|last| traps(next, last)));
+    }
+
+    fn separate(&mut self, is_needed: bool) {
+        self.text.extend(is_needed.then_some(ZERO_WIDTH_SPACE));
     }
 
     /// Ends the marks that are no longer wanted, before something that is not text.

@@ -14,7 +14,7 @@ use super::table::Table;
 use super::{EntityKind, links};
 
 /// Quotes and lists nest this deep, which bounds the prefix of a line. Deeper ones are flattened.
-const MAX_DEPTH: usize = 8;
+pub(super) const MAX_DEPTH: usize = 8;
 /// A longer address, in bytes, is shown as text. Writers compare a link's with each of its words.
 const MAX_TARGET: usize = 4096;
 const MAX_LANGUAGE: usize = 32;

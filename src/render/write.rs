@@ -178,7 +178,10 @@ impl Writer {
 
     fn text(&mut self, text: &str) {
         let (from_ink, ink) = (text.trim_start(), text.trim());
-        self.page.spaces.push_str(&text[..text.len() - from_ink.len()]);
+        if from_ink.len() < text.len() {
+            self.page.settle();
+            self.page.spaces.push_str(&text[..text.len() - from_ink.len()]);
+        }
         let Some(first) = ink.chars().next() else { return };
         let place =
             Place { starts_line: self.page.starts_line(), in_link: self.in_link(), ..self.place };

@@ -41,6 +41,7 @@ fn shapes(len: usize) -> Vec<String> {
         fill("*", 2) + "a" + &fill("*", 2),
         fill("![", 4) + "a" + &fill("](http://a.b)", 2),
         fill(">", 2) + &fill("a\n", 2),
+        fill("1. ", 2) + "a" + &fill("\n", 2),
         format!("|a|b|\n|-|-|\n|{}|c|\n{}", fill("x", 2), fill("|d|e|\n", 2)),
         format!("|{}|b|\n|-|-|\n{}", fill("x", 2), fill("|d|e|\n", 2)),
         format!("{}\n{}\n{}", fill("|a", 3), fill("|-", 3), fill("b\n", 3)),
