@@ -9,10 +9,11 @@ use std::ops::Range;
 use std::string::String;
 use std::vec::Vec;
 
-use memchr::{memchr_iter, memchr2_iter, memchr3, memmem};
+use memchr::{memchr_iter, memchr2_iter, memmem};
 use pulldown_cmark::CowStr;
 
 use super::links;
+use super::read::MAX_DEPTH;
 use crate::markdown::{self, Blocks, Inline, Kind, Source, SpanKind};
 
 /// Stands for ASCII punctuation. It is punctuation too, so emphasis beside it is read as before.
@@ -30,9 +31,8 @@ impl<'a> Masked<'a> {
         let mut mask = Mask { source, bytes: source.as_bytes().into() };
         mask.html_and_definitions();
         mask.wide_punctuation();
-        if memchr3(b'$', b'\\', b'|', source.as_bytes()).is_some() {
-            mask.blocks();
-        }
+        mask.bare_urls();
+        mask.blocks();
         let text = match mask.bytes {
             Cow::Owned(bytes) => String::from_utf8(bytes).map_or(source.into(), Cow::Owned),
             Cow::Borrowed(_) => source.into(),
@@ -81,6 +81,21 @@ impl Mask<'_> {
         }
     }
 
+    /// The underscores of `https://example.com/__init__.py` are a part of the address.
+    fn bare_urls(&mut self) {
+        for url in links::bare_urls(self.source) {
+            if self.source[..url.start].ends_with("](") {
+                continue;
+            }
+            // Those at its end may close emphasis.
+            let inner = self.source[url.clone()]
+                .trim_end_matches(|c: char| c != '/' && !c.is_alphanumeric());
+            for offset in memchr_iter(b'_', inner.as_bytes()) {
+                self.bytes.to_mut()[url.start + offset] = INERT;
+            }
+        }
+    }
+
     /// CommonMark wants a space outside `**重点：**`, and Chinese and Japanese have none.
     fn wide_punctuation(&mut self) {
         let is_wide =
@@ -96,7 +111,7 @@ impl Mask<'_> {
         }
     }
 
-    /// Asks the scanner where maths and tables are.
+    /// Asks the scanner where maths, tables and the deepest blocks are.
     fn blocks(&mut self) {
         let text = self.source.as_bytes();
         let (mut blocks, mut paragraph) = (Blocks::default(), 0..0);
@@ -106,6 +121,10 @@ impl Mask<'_> {
             if shape.maths.is_some() {
                 let content = self.source[line.clone()].trim_start_matches([' ', '\t', '>']);
                 self.punctuation(line.end - content.len()..line.end);
+            } else if let Some(b"\\[" | b"\\]") =
+                text.get(shape.content..line.end).map(<[u8]>::trim_ascii)
+            {
+                self.punctuation(shape.content..line.end);
             }
             if shape.kind != Kind::MoreText {
                 self.inline_maths(paragraph);
@@ -117,6 +136,9 @@ impl Mask<'_> {
                 Kind::Delimiter => {
                     delimiter = shape.content..line.end;
                     (columns, cells) = (memchr_iter(b'|', &text[line]).count(), 0);
+                }
+                Kind::Text | Kind::MoreText if blocks.containers.len() > MAX_DEPTH => {
+                    self.container_marker(shape.content);
                 }
                 // The parser fills up short rows, which is quadratic in a wide table. One that has
                 // far more cells than bytes is left as text.
@@ -132,6 +154,16 @@ impl Mask<'_> {
             }
         }
         self.inline_maths(paragraph);
+    }
+
+    /// The scanner stops nesting at some depth. The parser would go on, and spend it on every line.
+    fn container_marker(&mut self, content: usize) {
+        let rest = self.source[content..].trim_start_matches(|c: char| c.is_ascii_digit());
+        if let [b'>', ..] | [b'-' | b'+' | b'*' | b'.' | b')', b' ' | b'\t' | b'\n', ..] =
+            rest.as_bytes()
+        {
+            self.bytes.to_mut()[self.source.len() - rest.len()] = INERT;
+        }
     }
 
     fn inline_maths(&mut self, paragraph: Range<usize>) {
