@@ -53,7 +53,9 @@
 //! | `serde` | events, actions and settings in the shapes of the line protocol |
 //! | `arbitrary` | events and settings for fuzzers |
 //! | `openclaw` | settings from an `openclaw.json`, with where each came from |
+//! | `render` | Markdown in each platform's own form, and its size there |
 //! | `sim` | a simulated chat, and the checker of the guarantees |
+//! | `wire` | actions as HTTP requests, replies as outcomes, and model streams as events |
 //!
 //! # Non-goals
 //!
@@ -82,11 +84,15 @@ pub mod openclaw;
 mod outbox;
 mod preview;
 mod profile;
+#[cfg(feature = "render")]
+pub mod render;
 mod settings;
 #[cfg(feature = "sim")]
 pub mod sim;
 mod splitter;
 mod turn;
+#[cfg(feature = "wire")]
+pub mod wire;
 
 pub use action::{Action, Op, Report, Role, StreamText};
 pub use chunker::Chunker;
