@@ -1,6 +1,6 @@
 //! What a platform limits beside the length of the text.
 
-use super::read::{Block, Node};
+use super::node::{Block, Node};
 use super::{EntityKind, Rendered, Renderer};
 use crate::{Dialect, Tables};
 

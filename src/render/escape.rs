@@ -85,7 +85,7 @@ fn markdown(out: &mut String, text: &str, syntax: &Syntax, place: Place) {
             b'[' | b']' => place.in_link,
             b'(' => before == Some(b']'),
             b':' => is_common && before == Some(b']'),
-            b'#' => is_common && after.is_none() && matches!(before, Some(b' ' | b'#')),
+            b'#' => is_common && after.is_none() && matches!(before, None | Some(b' ' | b'#')),
             b'<' => is_common && after != Some(b' '),
             b'&' => is_common && is_reference(&bytes[at + 1..]),
             b'$' => syntax.has_maths,

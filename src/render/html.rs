@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::string::String;
 use std::vec::Vec;
 
-use super::read::{Block, Node};
+use super::node::{Block, Node};
 use super::table::Table;
 use super::{EntityKind, Rendered, escape};
 use crate::Tables;

@@ -4,7 +4,7 @@ use std::string::String;
 use std::vec::Vec;
 
 use super::links;
-use super::read::Node;
+use super::node::Node;
 use super::{EntityKind, ZERO_WIDTH_SPACE};
 use crate::markdown::CodeProbe;
 

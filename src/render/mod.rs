@@ -27,6 +27,7 @@ mod html;
 mod links;
 mod mask;
 mod mentions;
+mod node;
 mod page;
 mod read;
 mod rendered;
@@ -37,7 +38,7 @@ mod write;
 use std::borrow::Cow;
 use std::vec::Vec;
 
-use self::read::Node;
+use self::node::Node;
 pub use self::rendered::{Entity, EntityKind, Rendered};
 use self::syntax::Syntax;
 use crate::{Dialect, Measure, Settings, Tables, Unit};
@@ -92,6 +93,8 @@ impl Renderer {
     }
 
     /// Shows `text` as it stands, markers and all: the form for an action that is `plain`.
+    ///
+    /// The measure does not count its escapes.
     pub fn verbatim(&self, text: &str) -> Rendered {
         self.write(&mut read::lines(&with_line_feeds(text)))
     }

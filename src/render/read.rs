@@ -10,6 +10,7 @@ use std::vec::Vec;
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::mask::{Masked, range_in};
+use super::node::{Block, Node};
 use super::table::Table;
 use super::{EntityKind, links};
 
@@ -18,55 +19,6 @@ pub(super) const MAX_DEPTH: usize = 8;
 /// A longer address, in bytes, is shown as text. Writers compare a link's with each of its words.
 const MAX_TARGET: usize = 4096;
 const MAX_LANGUAGE: usize = 32;
-
-#[derive(Clone, Debug)]
-pub(super) enum Node<'a> {
-    /// Comes before a block, and before the quotes and items that start with it.
-    Gap {
-        blank: bool,
-    },
-    Open(Block),
-    Close(Block),
-    /// Starts a style or a link, which is not inside another of its kind.
-    Mark(EntityKind),
-    Unmark,
-    /// It holds no line break, and its neighbours are not text.
-    Text(Cow<'a, str>),
-    Code(Cow<'a, str>),
-    Break,
-    CodeBlock {
-        language: String,
-        text: Cow<'a, str>,
-    },
-    Rule,
-    Table(Box<Table<'a>>),
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Block {
-    Heading(usize),
-    Quote,
-    /// With its first number, if it has numbers.
-    List(Option<u64>),
-    Item(Option<u64>),
-}
-
-impl Node<'_> {
-    pub fn is_visible(&self) -> bool {
-        let is_blank = |c: char| {
-            c.is_whitespace()
-                || c.is_control()
-                || matches!(c, '\u{200B}'..='\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{FEFF}')
-        };
-        match self {
-            Self::Text(text) | Self::Code(text) | Self::CodeBlock { text, .. } => {
-                !text.chars().all(is_blank)
-            }
-            Self::Table(table) => table.rows.iter().flatten().flatten().any(Self::is_visible),
-            node => matches!(node, Self::Rule),
-        }
-    }
-}
 
 /// A text that is not parsed.
 pub(super) fn lines(text: &str) -> Vec<Node<'_>> {

@@ -7,7 +7,7 @@ use std::{iter, vec};
 use pulldown_cmark::Alignment;
 use unicode_width::UnicodeWidthStr;
 
-use super::read::{Block, Node};
+use super::node::{Block, Node};
 use super::{EntityKind, write};
 use crate::Tables;
 

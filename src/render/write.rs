@@ -7,8 +7,8 @@ use std::{format, mem};
 use pulldown_cmark::Alignment;
 
 use super::escape::{self, Place};
+use super::node::{Block, Node};
 use super::page::{Page, Prefix};
-use super::read::{Block, Node};
 use super::syntax::{Family, Syntax};
 use super::table::Table;
 use super::{EntityKind, Rendered, Renderer, code, links};
@@ -221,7 +221,7 @@ impl Writer {
     }
 
     fn code_block(&mut self, language: &str, code: &str) {
-        if code.trim().is_empty() {
+        if code.trim().is_empty() && self.family != Family::CommonMark {
             return;
         }
         let block = code::block(code, language, self.family);

@@ -12,7 +12,8 @@ use crate::{covered, dialects, messages, settings};
 
 #[test]
 fn generated_replies() {
-    check(&seeds(40).map(|seed| prose::reply(seed, 6000)).collect::<Vec<_>>());
+    let awkward = [include_str!("sample.md"), "~~~\n```\n\ta\n```\n~~~"].map(String::from);
+    check(&seeds(40).map(|seed| prose::reply(seed, 6000)).chain(awkward).collect::<Vec<_>>());
 }
 
 #[test]
