@@ -76,7 +76,7 @@ fn main() {
     };
     let (plain, markdown) = (TextSplitter::new(2000), MarkdownSplitter::new(2000));
     per_call("floor", &|reply| {
-        memchr::memchr_iter(b'\n', reply.as_bytes()).map(black_box).last().unwrap_or(0)
+        memchr::memchr_iter(b'\n', reply.as_bytes()).map(black_box).sum()
     });
     let our_split = per_call("split", &|reply| black_box(split(reply, &message)).len());
     let plain =

@@ -42,6 +42,7 @@
 //! | [`Preview`] | builds the frames of a live draft |
 //! | [`MediaDedup`] | lets each attachment through once |
 //! | [`Turn`] | all of these for one reply, with order, retries and rate limits |
+//! | [`Dispatcher`] | many turns, within the budgets that they share |
 //!
 //! # Features
 //!
@@ -53,6 +54,7 @@
 //! | `serde` | events, actions and settings in the shapes of the line protocol |
 //! | `arbitrary` | events and settings for fuzzers |
 //! | `openclaw` | settings from an `openclaw.json`, with where each came from |
+//! | `protocol` | the line protocol, as a function from one line of JSON to another |
 //! | `render` | Markdown in each platform's own form, and its size there |
 //! | `sim` | a simulated chat, and the checker of the guarantees |
 //! | `wire` | actions as HTTP requests, replies as outcomes, and model streams as events |
@@ -73,6 +75,7 @@ mod chunker;
 mod coalescer;
 mod delay;
 mod directives;
+mod dispatcher;
 mod error;
 mod event;
 mod machine;
@@ -84,6 +87,8 @@ pub mod openclaw;
 mod outbox;
 mod preview;
 mod profile;
+#[cfg(feature = "protocol")]
+pub mod protocol;
 #[cfg(feature = "render")]
 pub mod render;
 mod settings;
@@ -98,13 +103,14 @@ pub use action::{Action, Op, Report, Role, StreamText};
 pub use chunker::Chunker;
 pub use coalescer::{Coalescer, CoalescerEvent};
 pub use delay::{DelayEvent, DelayScheduler};
+pub use dispatcher::{Destination, Dispatcher, MAX_OPEN_TURNS, StartError, TurnId};
 pub use error::SettingsError;
 pub use event::{Event, Finish, NoticeKind, Outcome, Tool, ToolState};
 pub use machine::{Machine, Time};
 pub use measure::{Measure, Unit};
 pub use media::{MediaAction, MediaDedup, MediaEvent};
 pub use preview::{Frame, Preview, PreviewEvent};
-pub use profile::{Dialect, PreviewProfile, Profile, StreamProfile, Tables};
+pub use profile::{Budgets, Dialect, PreviewProfile, Profile, Rate, StreamProfile, Tables};
 pub use settings::{
     BlockBreak, BlockSettings, ChunkSettings, CoalesceSettings, CommandText, Context,
     DelaySettings, Layer, PreviewMode, PreviewSettings, ReplyToMode, RetrySettings, Settings,

@@ -74,6 +74,8 @@ pub(super) struct Link {
     issued: Time,
     /// The rate limits since the last success, and their waits in all.
     limits: (u32, u64),
+    /// The end of the last rate limit's wait, as far as anybody would sit it out.
+    pub limited_until: Time,
     /// How many sends may have left a message that nobody knows the id of.
     uncertain: u32,
 }
@@ -90,6 +92,7 @@ impl Link {
             last_op: Op(0),
             issued: Time::ZERO,
             limits: (0, 0),
+            limited_until: Time::ZERO,
             uncertain: 0,
         }
     }
@@ -219,6 +222,7 @@ impl Link {
             }
             Outcome::RateLimited { retry_after_ms } => {
                 let wait = retry_after_ms.unwrap_or_else(|| self.backoff(self.limits.0 + 1));
+                self.limited_until = now + wait.min(self.settings.max_wait_ms);
                 self.limits = (self.limits.0 + 1, self.limits.1.saturating_add(wait));
                 if self.limits.0 <= MAX_RATE_LIMITS && self.limits.1 <= self.settings.max_wait_ms {
                     return (Verdict::Later, Some(wait));

@@ -47,6 +47,17 @@ pub(crate) struct Reply {
     pub once: bool,
 }
 
+/// The kind of action that a turn has ready, the most urgent first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Need {
+    /// It is no call.
+    Report,
+    /// A call for a finished message, or to clean up at the end.
+    Message,
+    Frame,
+    Typing,
+}
+
 /// What the outbox may use. `drafts` and `streams` are switched off when they fail.
 #[derive(Debug)]
 struct Rules {
@@ -54,6 +65,7 @@ struct Rules {
     streams: bool,
     stream: StreamProfile,
     max_edits: Option<u32>,
+    max_messages: Option<u32>,
     marks_drafts: bool,
     silent_drafts: bool,
     silent_status: bool,
@@ -98,6 +110,8 @@ pub(crate) struct Outbox {
     losses: u32,
     dead_ends: u32,
     vanished: u32,
+    /// How many messages are finished.
+    retired: u32,
     report: Report,
 }
 
@@ -110,6 +124,7 @@ impl Outbox {
         let rules = Rules {
             drafts: profile.is_none_or(|preview| preview.max_edits != Some(0)),
             streams: stream.is_some(),
+            max_messages: settings.profile.max_messages,
             stream: stream.unwrap_or_default(),
             max_edits: profile.and_then(|preview| preview.max_edits),
             marks_drafts: profile.is_some_and(|preview| preview.marks_drafts),
@@ -132,6 +147,7 @@ impl Outbox {
             losses: 0,
             dead_ends: 0,
             vanished: 0,
+            retired: 0,
             report: Report::default(),
         }
     }
@@ -263,6 +279,10 @@ impl Outbox {
         self.link.busy_until()
     }
 
+    pub fn limited_until(&self) -> Time {
+        self.link.limited_until
+    }
+
     /// Takes the outcome of `op`, or with `None` checks for a time-out. Returns whether one was awaited.
     pub fn settle(&mut self, now: Time, op: Option<Op>, outcome: Outcome<&str>) -> bool {
         let Some((serial, action, verdict)) = self.link.settle(now, op, outcome) else {
@@ -281,6 +301,16 @@ impl Outbox {
             return Some(self.link.busy_until().unwrap_or(Time::ZERO));
         }
         self.closed.then_some(Time::ZERO)
+    }
+
+    /// What a poll at `now` would give. It builds no action.
+    pub fn need(&mut self, now: Time) -> Option<Need> {
+        self.due(now).filter(|&due| due <= now && !self.link.is_flying())?;
+        Some(match self.must_replay(now) || self.plan().is_some() {
+            true if self.closed || self.first_live() > 0 => Need::Message,
+            true => Need::Frame,
+            false => Need::Report,
+        })
     }
 
     /// The next operation, or at the very end the report.

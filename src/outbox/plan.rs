@@ -75,6 +75,9 @@ impl Outbox {
         if self.health != Health::Working {
             return self.wind_down(index);
         }
+        if self.rules.max_messages.is_some_and(|max| self.retired + self.link.uncertain() >= max) {
+            self.give_up(index);
+        }
         let slot = &self.slots[index];
         let step = slot.step(&self.rules);
         let shown = slot.shown.as_ref();
@@ -157,6 +160,7 @@ impl Outbox {
     /// Takes the finished slot at the front off the books.
     fn retire(&mut self) {
         let id = self.slots.pop_front().and_then(|slot| slot.shown).map(|shown| shown.id);
+        self.retired += u32::from(id.is_some());
         self.report.messages.extend(id.filter(|id| !id.is_empty()));
     }
 

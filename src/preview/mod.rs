@@ -93,7 +93,7 @@ pub enum Frame {
 pub struct Preview {
     pub(crate) mode: PreviewMode,
     profile: PreviewProfile,
-    options: SplitOptions,
+    pub(crate) options: SplitOptions,
     step: Option<(usize, SplitOptions)>,
     shows_reasoning: bool,
     /// The draft goes out as a stream, so each frame must start with the one before.

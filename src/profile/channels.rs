@@ -1,6 +1,7 @@
 //! The platforms that are built in. `docs/platforms.md` gives the source of each figure.
 
-use super::{Dialect, PreviewProfile, Profile, StreamProfile, Tables};
+use super::budgets::rates;
+use super::{Budgets, Dialect, PreviewProfile, Profile, StreamProfile, Tables};
 use crate::{PreviewMode, ReplyToMode, Unit};
 
 impl Profile {
@@ -53,6 +54,12 @@ impl Profile {
             typing_ms: Some(4500),
             preview: Some(preview),
             dialect: Dialect::Telegram,
+            budgets: Budgets {
+                chat: rates(&[(1, 1)]),
+                group: rates(&[(20, 60)]),
+                bot: rates(&[(30, 1)]),
+                ..Budgets::default()
+            },
             ..Self::new("telegram", 4096, Unit::Utf16)
         }
     }
@@ -87,6 +94,11 @@ impl Profile {
             typing_ms: Some(9000),
             preview: Some(preview),
             dialect: Dialect::Discord,
+            budgets: Budgets {
+                chat: rates(&[(5, 5)]),
+                bot: rates(&[(50, 1)]),
+                ..Budgets::default()
+            },
             ..Self::new("discord", 2000, Unit::Chars)
         }
     }
@@ -107,6 +119,12 @@ impl Profile {
             typing_needs_thread: true,
             preview: Some(preview),
             dialect: Dialect::Slack,
+            budgets: Budgets {
+                chat: rates(&[(1, 1)]),
+                frames: rates(&[(50, 60)]),
+                limits_whole_bot: true,
+                ..Budgets::default()
+            },
             ..Self::new("slack", 4000, Unit::Bytes)
         }
     }
@@ -126,6 +144,11 @@ impl Profile {
             preview: Some(preview),
             dialect: Dialect::Mattermost,
             tables: Tables::Native,
+            budgets: Budgets {
+                bot: rates(&[(100, 10)]),
+                limits_whole_bot: true,
+                ..Budgets::default()
+            },
             ..Self::new("mattermost", 16_383, Unit::Chars)
         }
     }
@@ -144,6 +167,7 @@ impl Profile {
             preview: Some(preview),
             dialect: Dialect::Matrix,
             tables: Tables::Native,
+            budgets: Budgets { limits_whole_bot: true, ..Budgets::default() },
             ..Self::new("matrix", 16_000, Unit::Utf16)
         }
     }
@@ -162,6 +186,11 @@ impl Profile {
             typing_ms: Some(3000),
             preview: Some(preview),
             dialect: Dialect::Teams,
+            budgets: Budgets {
+                chat: rates(&[(7, 1), (8, 2), (60, 30), (1800, 3600)]),
+                bot: rates(&[(50, 1)]),
+                ..Budgets::default()
+            },
             ..Self::new("msteams", 20_000, Unit::Utf16)
         }
     }
@@ -172,6 +201,7 @@ impl Profile {
             typing_ms: Some(20_000),
             dialect: Dialect::WhatsApp,
             tables: Tables::Bullets,
+            budgets: Budgets { chat: rates(&[(45, 270)]), ..Budgets::default() },
             ..Self::new("whatsapp", 4096, Unit::Utf16)
         }
     }
@@ -183,6 +213,7 @@ impl Profile {
             typing_ms: Some(12_000),
             dialect: Dialect::Signal,
             tables: Tables::Bullets,
+            budgets: Budgets { limits_whole_bot: true, ..Budgets::default() },
             ..Self::new("signal", 2000, Unit::Bytes)
         }
     }

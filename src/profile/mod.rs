@@ -1,10 +1,12 @@
 //! A channel as data. No machine asks for a platform's name; they all read these fields.
 
+mod budgets;
 mod channels;
 mod markup;
 
 use alloc::string::String;
 
+pub use self::budgets::{Budgets, Rate};
 pub use self::markup::{Dialect, Tables};
 use crate::{PreviewMode, ReplyToMode, Unit};
 
@@ -48,6 +50,10 @@ pub struct Profile {
     pub typing_ms: Option<u64>,
     /// "Typing" shows only in a thread.
     pub typing_needs_thread: bool,
+    /// The rates that it allows.
+    pub budgets: Budgets,
+    /// How many messages it takes in one reply, if there is a cap. Nothing is streamed then, so that each can be full.
+    pub max_messages: Option<u32>,
     /// How a live preview works, if there can be one.
     pub preview: Option<PreviewProfile>,
 }
@@ -68,6 +74,8 @@ impl Profile {
             idempotency_ms: None,
             typing_ms: None,
             typing_needs_thread: false,
+            budgets: Budgets::default(),
+            max_messages: None,
             preview: None,
         }
     }

@@ -134,6 +134,11 @@ impl Settings {
         let widest = self.profile.unit.widest() as u64;
         at_least(("profile.max_len", self.profile.max_len as u64), widest)?;
         at_least(("profile.typing_ms", self.profile.typing_ms.unwrap_or(1)), 1)?;
+        at_least(("profile.max_messages", self.profile.max_messages.unwrap_or(1).into()), 1)?;
+        self.profile
+            .budgets
+            .rates()
+            .try_for_each(|rate| at_least(("profile.budgets.calls", rate.calls.into()), 1))?;
         at_least(("text_limit", self.text_limit as u64), widest)?;
         self.blocks.check(widest)?;
         self.preview.check(widest)?;
@@ -149,7 +154,12 @@ impl Settings {
         self.check()?;
         let options =
             SplitOptions::new(self.text_limit.min(self.profile.max_len), self.profile.unit)?;
-        Ok(options.max_lines(self.max_lines).mode(self.chunk_mode))
+        // Where messages are rationed, nothing but length may end one.
+        Ok(if self.profile.max_messages.is_some() {
+            options
+        } else {
+            options.max_lines(self.max_lines).mode(self.chunk_mode)
+        })
     }
 
     /// The limits of one message of a turn in `context`.
@@ -168,6 +178,7 @@ impl Settings {
             && (!needs_stream || self.stream(context).is_some());
         let blocks = self.blocks.enabled || needs_stream && self.preview.mode == PreviewMode::Block;
         match (previews, blocks) {
+            _ if self.profile.max_messages.is_some() => Layer::Final,
             (true, false) => Layer::Preview,
             (true, true) if self.preview_first => Layer::Preview,
             (_, true) => Layer::Blocks,

@@ -2,6 +2,7 @@
 //!
 //! Both end a segment in the same frame, which is why they leave the same chat.
 
+use alloc::string::String;
 use alloc::vec::Vec;
 
 use crate::outbox::{Outbox, Reply};
@@ -18,6 +19,8 @@ pub(super) struct DraftLane {
     fed: usize,
     /// Closed segments that wait for the end of the run, or for a message that must follow them.
     held: Vec<(Frame, Reply)>,
+    /// Where messages are rationed, closed segments wait as one text, so that they can share messages.
+    packed: Option<String>,
     /// The answer is never edited into its draft; or not if it is the last segment; or not if that has attachments.
     always_anew: bool,
     final_anew: bool,
@@ -40,6 +43,7 @@ impl DraftLane {
             reply: Reply::default(),
             fed: 0,
             held: Vec::new(),
+            packed: settings.profile.max_messages.map(|_| String::new()),
         })
     }
 
@@ -75,6 +79,10 @@ impl DraftLane {
         if text.trim_start().is_empty() {
             return self.restart(now);
         }
+        if let Some(packed) = &mut self.packed {
+            packed.extend([text.trim_end(), "\n\n"]);
+            return self.restart(now);
+        }
         self.feed(now, text);
         self.preview.handle(now, PreviewEvent::End);
         self.held.extend(self.preview.poll(now).map(|frame| (frame, self.reply.clone())));
@@ -83,6 +91,9 @@ impl DraftLane {
 
     /// Lets the closed segments go.
     pub fn release(&mut self, outbox: &mut Outbox, anew: bool) {
+        if let Some(packed) = self.packed.as_mut().map(core::mem::take) {
+            self.held.push((Frame::finished(&packed, &self.preview.options), self.reply.clone()));
+        }
         for (frame, reply) in self.held.drain(..) {
             outbox.show(frame, &reply, anew || self.always_anew);
         }

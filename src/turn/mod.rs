@@ -31,7 +31,7 @@ use self::transcript::Transcript;
 use self::typing::Typing;
 use crate::machine::earliest;
 use crate::markdown::Wait;
-use crate::outbox::Outbox;
+use crate::outbox::{Need, Outbox};
 use crate::{
     Action, Context, Event, Layer, Machine, Op, Outcome, PreviewEvent, ReplyToMode, Settings,
     SettingsError, SplitOptions, Time,
@@ -125,6 +125,7 @@ impl Turn {
             }
         };
         let summaries = match layer {
+            _ if settings.profile.max_messages.is_some() => Summaries::Dropped,
             Layer::Preview if settings.preview.tool_progress => Summaries::InPreview,
             Layer::Final
                 if settings
@@ -166,6 +167,40 @@ impl Turn {
         Ok(turn)
     }
 
+    /// Takes a delta the short way, if it can change nothing yet.
+    #[inline]
+    pub(crate) fn append_quietly(&mut self, text: &str) -> bool {
+        let is_quiet = !self.quiet.is_over(self.transcript.len() + text.len(), text);
+        if is_quiet {
+            self.transcript.push_unchecked(text);
+        }
+        is_quiet
+    }
+
+    /// The kind of action that a poll at `now` would give, unless it is a frame that changes nothing.
+    pub(crate) fn need(&mut self, now: Time) -> Option<Need> {
+        self.due.filter(|&due| due <= now)?;
+        let now = self.catch_up(now);
+        let is_due = |due: Option<Time>| due.is_some_and(|due| due <= now);
+        self.outbox
+            .need(now)
+            .or_else(|| is_due(self.frame_due()).then_some(Need::Frame))
+            .or_else(|| is_due(self.typing_due()).then_some(Need::Typing))
+    }
+
+    /// The end of the last wait that the platform asked for.
+    pub(crate) fn limited_until(&self) -> Time {
+        self.outbox.limited_until()
+    }
+
+    /// Lets everything happen that only needed time to pass.
+    fn catch_up(&mut self, now: Time) -> Time {
+        self.now.advance(now);
+        self.settle(None, Outcome::Unknown);
+        self.schedule();
+        self.now
+    }
+
     #[inline(never)]
     fn handle_fully(&mut self, now: Time, event: Event<&str>) {
         self.now.advance(now);
@@ -182,9 +217,7 @@ impl Turn {
 
     #[inline(never)]
     fn poll_fully(&mut self, now: Time) -> Option<Action> {
-        let now = self.now.advance(now);
-        self.settle(None, Outcome::Unknown);
-        self.schedule();
+        let now = self.catch_up(now);
         if self.frame_due().is_some_and(|due| due <= now) {
             self.read(false);
             if let Lane::Draft(lane) = &mut self.lane {
@@ -293,11 +326,7 @@ impl Machine for Turn {
     #[inline]
     fn handle(&mut self, now: Time, event: Event<&str>) {
         match event {
-            Event::TextDelta { text }
-                if !self.quiet.is_over(self.transcript.len() + text.len(), text) =>
-            {
-                self.transcript.push_unchecked(text)
-            }
+            Event::TextDelta { text } if self.append_quietly(text) => {}
             event => self.handle_fully(now, event),
         }
     }

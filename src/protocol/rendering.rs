@@ -1,9 +1,12 @@
 //! The `rendered` field of a turn's actions.
 
-use chatflume::render::{Rendered, Renderer};
-use chatflume::{Action, Event, Op, Outcome};
+use std::string::String;
 
-pub struct Rendering {
+use crate::render::{Rendered, Renderer};
+use crate::{Action, Event, Op, Outcome};
+
+#[derive(Debug)]
+pub(super) struct Rendering {
     renderer: Renderer,
     /// The Markdown that the open stream is confirmed to hold.
     streamed: String,
