@@ -75,9 +75,7 @@ fn main() {
         ns
     };
     let (plain, markdown) = (TextSplitter::new(2000), MarkdownSplitter::new(2000));
-    per_call("floor", &|reply| {
-        memchr::memchr_iter(b'\n', reply.as_bytes()).map(black_box).sum()
-    });
+    per_call("floor", &|reply| memchr::memchr_iter(b'\n', reply.as_bytes()).map(black_box).sum());
     let our_split = per_call("split", &|reply| black_box(split(reply, &message)).len());
     let plain =
         per_call("TextSplitter", &|reply| black_box(plain.chunks(reply).collect::<Vec<_>>()).len());

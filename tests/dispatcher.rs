@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 
 use chatflume::sim::{Chat, Fault, Faults, Script, check_split};
 use chatflume::{
-    Action, Context, Destination, Dispatcher, Event, Finish, MAX_OPEN_TURNS, Machine, PreviewMode,
-    Report, Settings, StartError, Time, TurnId,
+    Action, Budgets, Context, Destination, Dispatcher, Event, Finish, MAX_OPEN_TURNS, Machine,
+    PreviewMode, Rate, Report, Settings, StartError, Time, TurnId,
 };
 use common::{ABORT, final_only, play, prose, report, settings};
 
@@ -226,6 +226,29 @@ fn under_load_finals_come_first_and_previews_slow_down_evenly() {
     };
     let (light, heavy) = (frames_of_each(10), frames_of_each(300));
     assert!(light.0 > 40 && heavy.1 < 10 && heavy.1 - heavy.0 <= 1, "{light:?} {heavy:?}");
+}
+
+#[test]
+fn each_budget_binds_the_calls_that_it_is_for() {
+    let calls = |change: fn(&mut Budgets, Rate)| {
+        let mut settings = settings("matrix", PreviewMode::Partial);
+        change(&mut settings.profile.budgets, Rate { calls: 1, per_ms: 60_000 });
+        let mut world = World::new(settings, Faults::default());
+        (0..2).for_each(|chat| _ = world.turn(chat, 0, 1000, &"Twenty characters.. ".repeat(5)));
+        let world = world.run();
+        [0, 1].map(|chat| {
+            world
+                .times(|other, action| other == chat && action.op().is_some())
+                .iter()
+                .filter(|&&at| at < 60_000)
+                .count()
+        })
+    };
+    assert_eq!(calls(|_, _| {}), [5, 5]);
+    assert_eq!(calls(|budgets, rate| budgets.chat.push(rate)), [1, 1]);
+    assert_eq!(calls(|budgets, rate| budgets.group.push(rate)), [5, 1]);
+    assert_eq!(calls(|budgets, rate| budgets.frames.push(rate)), [2, 1]);
+    assert_eq!(calls(|budgets, rate| budgets.bot.push(rate)), [0, 0], "typing has spent it");
 }
 
 #[test]

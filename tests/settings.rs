@@ -34,7 +34,7 @@ fn other_values() -> Value {
         "profile.idempotency_ms": 600_000, "profile.typing_ms": 700,
         "profile.preview.mode": "progress", "profile.preview.first_chars": 1,
         "profile.preview.interval_ms": 300, "profile.preview.group_interval_ms": 300,
-        "profile.preview.max_edits": 2,
+        "profile.preview.max_edits": 2, "profile.max_messages": 2,
     })
 }
 
@@ -158,6 +158,8 @@ fn each_setting_changes_the_actions() {
     let usual: Vec<_> = scenes.iter().map(|scene| scene.actions(None).unwrap()).collect();
     assert_eq!(scenes[2].actions(None).unwrap(), usual[2], "a scene must play alike each time");
     let mut ignored = paths();
+    // Budgets act in a dispatcher, and its tests change each of them.
+    ignored.retain(|path| !path.starts_with("profile.budgets."));
     ignored.retain(|path| {
         let differs = |(scene, usual): (&Scene, &String)| {
             scene.actions(Some(path)).is_some_and(|actions| actions != *usual)

@@ -60,7 +60,7 @@ pub fn turn(settings: &Settings, deltas: &[&str], ms: u64, mut sent: impl FnMut(
         match action {
             Action::Send { text, .. } => sent(&id, text),
             Action::Edit { message, text, .. } => sent(&message, text),
-            Action::Done { report } => is_delivered = report.delivered,
+            Action::Done { report } => is_delivered = report.undelivered.is_empty(),
             _ => {}
         }
         if let Some(op) = op {

@@ -33,6 +33,7 @@ pub(crate) struct Span {
     pub kind: SpanKind,
     pub opener: Range<usize>,
     pub closer: Range<usize>,
+    /// How many places later the span that holds it comes.
     parent: Option<usize>,
 }
 
@@ -82,10 +83,23 @@ impl Inline {
 
     /// The spans that a cut at `offset` would go through, innermost first.
     pub fn around(&self, offset: usize) -> SmallVec<[&Span; 4]> {
-        let first = self.spans.get(self.spans.partition_point(|span| span.closer.end <= offset));
-        core::iter::successors(first, |span| span.parent.map(|parent| &self.spans[parent]))
-            .filter(|span| span.opener.start < offset)
-            .collect()
+        let first = Some(self.first_past(offset)).filter(|&index| index < self.spans.len());
+        let chain = core::iter::successors(first, |&index| Some(index + self.spans[index].parent?));
+        chain.map(|index| &self.spans[index]).filter(|span| span.opener.start < offset).collect()
+    }
+
+    fn first_past(&self, offset: usize) -> usize {
+        self.spans.partition_point(|span| span.closer.end <= offset)
+    }
+
+    /// Notes that no cut before `offset` will be asked about.
+    pub fn forget_before(&mut self, offset: usize) {
+        let count = self.first_past(offset);
+        if count > self.spans.len() / 2 {
+            self.spans.drain(..count);
+            self.outermost =
+                self.outermost.iter().filter_map(|index| index.checked_sub(count)).collect();
+        }
     }
 
     pub fn closes_at(&self, offset: usize) -> bool {
@@ -267,7 +281,7 @@ impl Inline {
         while let Some(inner) =
             self.outermost.pop_if(|inner| self.spans[*inner].closer.end > opener.start)
         {
-            self.spans[inner].parent = Some(index);
+            self.spans[inner].parent = Some(index - inner);
         }
         self.outermost.push(index);
         self.spans.push(Span { kind, opener, closer, parent: None });

@@ -35,11 +35,7 @@ impl Pages {
         match step {
             None => self.visible = self.visible.max(display::settled_lines(&self.text)),
             Some((min, options)) => {
-                while let Ok(Some(piece)) = self.stepper.next(
-                    Source { text: &self.text, complete: false },
-                    options,
-                    Some(*min),
-                ) {
+                while let Some(piece) = self.stepper.ready(&self.text, options, Some(*min)) {
                     self.visible = self.visible.max(piece.source.end);
                 }
             }
@@ -54,15 +50,14 @@ impl Pages {
     /// left as it stands, so that the next frame starts with this one.
     pub fn frame(&mut self, options: &SplitOptions, appends: bool) -> Option<Frame> {
         let text = &self.text[..self.visible];
-        while let Ok(Some(piece)) =
-            self.cutter.next(Source { text, complete: false }, options, None)
-        {
+        while let Some(piece) = self.cutter.ready(text, options, None) {
             self.newly_sealed.push(piece.into_message(text).into_owned());
         }
 
         // The rest is cut as if the text ended here, by a copy that is then thrown away. A second guess
         // would rest on the first, so with more than two pages the frame waits for a cut to be settled.
-        let mut cutter = self.cutter.provisional();
+        let is_beyond_two_pages = (text.len() - self.cutter.position()) / 8 > options.max;
+        let mut cutter = (!is_beyond_two_pages).then(|| self.cutter.provisional())?;
         let mut pieces: Vec<_> = core::iter::from_fn(|| {
             cutter.next(Source { text, complete: true }, options, None).ok()?
         })

@@ -14,7 +14,7 @@ use super::opening::Opening;
 use super::rank::Reader;
 use super::search::Place;
 use super::{SplitOptions, repair};
-use crate::markdown::{self, Inline, Kind, Known, Line, Scanner, Source};
+use crate::markdown::{self, Inline, Kind, Known, Line, Scanner, Source, Wait};
 
 /// A range of the source, and what makes it a message.
 #[derive(Debug)]
@@ -59,6 +59,8 @@ pub(crate) struct Cutter {
     gap_start: usize,
     draft: Option<Draft>,
     is_provisional: bool,
+    /// What the last call to [`ready`](Self::ready) had to wait for.
+    wait: Wait,
 }
 
 impl Cutter {
@@ -77,6 +79,26 @@ impl Cutter {
     pub fn reconsider(&mut self, options: &SplitOptions, min: Option<usize>) {
         self.draft =
             self.draft.take().map(|draft| Draft::new(draft.start, draft.opening, options, min));
+    }
+
+    /// The next piece of a text that goes on, if it is certain. For callers that ask at any time.
+    pub fn ready(
+        &mut self,
+        text: &str,
+        options: &SplitOptions,
+        min: Option<usize>,
+    ) -> Option<Piece> {
+        if text.len() < self.wait.len && !self.wait.or_newline {
+            return None;
+        }
+        self.next(Source { text, complete: false }, options, min)
+            .map_err(|wait| self.wait = wait)
+            .ok()?
+    }
+
+    /// How much of the text has been cut.
+    pub fn position(&self) -> usize {
+        self.from
     }
 
     /// The next piece, or `None` when a complete text is used up.
@@ -129,6 +151,7 @@ impl Cutter {
     ) -> Known<Option<(Place, Option<Opening>)>> {
         let Some((line, ink)) = self.next_ink(source)? else { return Ok(None) };
         let (text, index, shape) = (source.text, self.line, line.shape);
+        self.inline.forget_before(self.from);
         let mid_line = match shape.kind {
             // Spaces are part of code, so a modest number of them is kept.
             Kind::Code | Kind::IndentedCode

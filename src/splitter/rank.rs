@@ -82,7 +82,9 @@ impl Reader<'_> {
             {
                 return Ok(Rank::Paragraph);
             }
-            Err(wait) => return Err(wait),
+            // The line may be long with trailing spaces, which are gone over for each try.
+ Err(_) if self.scanner.is_arriving(index) => return Err(self.source.wait(self.end_of(&self.scanner.known(index)))),
+ Err(wait) => return Err(wait),
         };
         Ok(match (kind, next.shape.kind) {
             (Code, Code) | (IndentedCode, IndentedCode) | (Row, Row) => Rank::Row,
@@ -212,7 +214,8 @@ impl Reader<'_> {
 
     /// The kind of the text at `at`, and how many containers it would open, if a message began with it.
     fn kind_alone(&self, at: usize) -> Known<(Kind, usize)> {
-        const ENOUGH: usize = 24;
+        // A list marker, the longest, has nine digits, a stop and a space.
+        const ENOUGH: usize = 11;
         let rest = &self.source.bytes()[at..];
         let markup =
             rest.iter().take(ENOUGH).take_while(|&&byte| markdown::is_markup(byte)).count();
@@ -294,7 +297,7 @@ impl Reader<'_> {
 }
 
 fn rank_in_prose(head: &str, before: char, next: char) -> Rank {
-    let is_marker = |c| matches!(c, '*' | '_' | '~' | '`' | '\\' | '!' | '$');
+    let is_marker = |c| matches!(c, '*' | '_' | '~' | '`' | '\\' | '!' | '$' | '>');
     match (before.is_whitespace(), is_space(next)) {
         (true, _) => Rank::Broken,
         (false, true) if markdown::ends_sentence(head) => Rank::Sentence,

@@ -34,6 +34,10 @@ impl Reader<'_> {
         let maths = next.unwrap_or(line).shape.maths;
         if in_fence || maths.is_some() {
             let blocks = self.scanner.blocks_after(self.source.bytes(), cut.line);
+            // A marker that would fill the message is not repeated, on either side of the cut.
+            if matches!(blocks.leaf, Leaf::Fenced(fence) if fence.len > self.options.max / 2) {
+                return Ok(closing);
+            }
             closing.text.push('\n');
             for container in &blocks.containers {
                 match *container {
