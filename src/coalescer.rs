@@ -86,8 +86,9 @@ impl Coalescer {
     /// A quiet spell ends a message whether or not anybody polled during it.
     fn advance(&mut self, now: Time) {
         let now = self.now.advance(now);
-        let idle = self.held.take_if(|held| held.due.is_some_and(|due| due <= now));
-        self.ready.extend(idle.map(|held| held.block));
+        if let Some(idle) = self.held.take_if(|held| held.due.is_some_and(|due| due <= now)) {
+            self.ready.push_back(idle.block);
+        }
     }
 }
 

@@ -118,3 +118,8 @@ pub use settings::{
 };
 pub use splitter::{Block, BreakPreference, ChunkMode, SplitOptions, Splitter, TextEvent, split};
 pub use turn::{MAX_REPLY_BYTES, Turn};
+
+/// Runs the examples of the manual.
+#[cfg(all(doctest, feature = "sim"))]
+#[doc = include_str!("../docs/using.md")]
+struct Manual;

@@ -138,6 +138,11 @@ impl Directives {
                 return Ok(None);
             }
         }
+        let plain = plain_lines(input.bytes());
+        if plain > 0 && !self.text.is_empty() {
+            self.text.push_str(take(input, plain));
+            return Ok(None);
+        }
         let could_be_media = matches!(input.bytes()[0], b'M' | b'm' | b' ' | b'\t');
         let found = if could_be_media { decided(self.read_media_line(input))? } else { None };
         if found.is_none() {
@@ -259,6 +264,25 @@ impl Directives {
         };
         Ok(Some(Found::Reasoning(take(input, len))))
     }
+}
+
+/// The length of the whole lines at the start of `text` that hold no trace of a directive.
+fn plain_lines(text: &[u8]) -> usize {
+    // `<`, `[[`, the `O_` of `NO_REPLY` and the `A:` of `MEDIA:`. Without branches, a chunk is a few vector instructions.
+    let is_trace = |(&a, &b): (&u8, &u8)| {
+        (a == b'<')
+            | (a == b'[') & (b == b'[')
+            | (a == b'O') & (b == b'_')
+            | (a | 32 == b'a') & (b == b':')
+    };
+    let chunks =
+        text.as_chunks::<32>().0.iter().zip(text.get(1..).unwrap_or(&[]).as_chunks::<32>().0);
+    let clean = chunks
+        .take_while(|(firsts, seconds)| {
+            !firsts.iter().zip(*seconds).fold(false, |found, pair| found | is_trace(pair))
+        })
+        .count();
+    memchr::memrchr(b'\n', &text[..clean * 32]).map_or(0, |last| last + 1)
 }
 
 /// The front of the input could still become a directive.

@@ -159,7 +159,8 @@ impl Reader<'_> {
         }
         // The rest fits. Its lines are read only if it might leave a fence open.
         let (end, first) = (text.trim_end().len(), self.scanner.known(start.line));
-        let has_fence = matches!(first.shape.kind, Kind::FenceOpen | Kind::Code) || markdown::has_fence_marker(&text[start.at..]);
+        let has_fence = matches!(first.shape.kind, Kind::FenceOpen | Kind::Code)
+            || markdown::has_fence_marker(&text[start.at..]);
         let line = if has_fence { self.scanner.line_before(self.source, end)? } else { start.line };
         Ok(Some(Break { end, line, rank: Rank::Paragraph }))
     }

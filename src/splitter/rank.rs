@@ -83,8 +83,10 @@ impl Reader<'_> {
                 return Ok(Rank::Paragraph);
             }
             // The line may be long with trailing spaces, which are gone over for each try.
- Err(_) if self.scanner.is_arriving(index) => return Err(self.source.wait(self.end_of(&self.scanner.known(index)))),
- Err(wait) => return Err(wait),
+            Err(_) if self.scanner.is_arriving(index) => {
+                return Err(self.source.wait(self.end_of(&self.scanner.known(index))));
+            }
+            Err(wait) => return Err(wait),
         };
         Ok(match (kind, next.shape.kind) {
             (Code, Code) | (IndentedCode, IndentedCode) | (Row, Row) => Rank::Row,

@@ -30,7 +30,7 @@ pub use self::transcript::MAX_REPLY_BYTES;
 use self::transcript::Transcript;
 use self::typing::Typing;
 use crate::machine::earliest;
-use crate::markdown::Wait;
+
 use crate::outbox::{Need, Outbox};
 use crate::{
     Action, Context, Event, Layer, Machine, Op, Outcome, PreviewEvent, ReplyToMode, Settings,
@@ -50,6 +50,13 @@ enum Phase {
 enum Lane {
     Blocks(Box<BlockLane>),
     Draft(Box<DraftLane>),
+}
+
+/// A delta can change nothing until the transcript is this long, or this byte comes.
+#[derive(Clone, Copy, Debug, Default)]
+struct Quiet {
+    len: usize,
+    byte: Option<u8>,
 }
 
 /// What becomes of a tool summary.
@@ -85,7 +92,7 @@ enum Summaries {
 pub struct Turn {
     transcript: Transcript,
     /// Until the transcript meets this, a delta is only appended. Until `due`, a poll has nothing to give.
-    quiet: Wait,
+    quiet: Quiet,
     due: Option<Time>,
     now: Time,
     phase: Phase,
@@ -140,7 +147,7 @@ impl Turn {
         };
         let mut turn = Self {
             transcript: Transcript::default(),
-            quiet: Wait::default(),
+            quiet: Quiet::default(),
             due: None,
             now: Time::ZERO,
             phase: Phase::Writing,
@@ -170,7 +177,11 @@ impl Turn {
     /// Takes a delta the short way, if it can change nothing yet.
     #[inline]
     pub(crate) fn append_quietly(&mut self, text: &str) -> bool {
-        let is_quiet = !self.quiet.is_over(self.transcript.len() + text.len(), text);
+        let is_quiet = self.transcript.len() + text.len() < self.quiet.len
+            && self.quiet.byte.is_none_or(|byte| {
+                !text.bytes().any(|other| other == byte)
+                    || byte == b':' && !self.transcript.could_name_media(text)
+            });
         if is_quiet {
             self.transcript.push_unchecked(text);
         }
@@ -283,22 +294,31 @@ impl Turn {
         self.quiet = self.quiet_until();
     }
 
-    fn quiet_until(&self) -> Wait {
+    fn quiet_until(&self) -> Quiet {
         let is_alert = self.phase != Phase::Writing
             || self.typing.is_idle()
             || self.reasoning.is_some()
             || self.transcript.refused_bytes > 0;
-        let wait = match &self.lane {
-            _ if is_alert => Wait::default(),
-            // Visible text is never longer than the raw. A line's end may be that of a `MEDIA:` line.
+        match &self.lane {
+            _ if is_alert => Quiet::default(),
             Lane::Blocks(lane) if lane.is_eager => {
-                let read = self.transcript.len() - self.transcript.unread().len();
-                Wait { len: read.saturating_add(lane.appetite().len), or_newline: true }
+                let (appetite, held) = (lane.appetite(), self.transcript.unread().len());
+                // Visible text is never longer than the raw. A `MEDIA:` line has a colon, and then an end.
+                let len = (self.transcript.len() - held)
+                    .saturating_add(appetite.len)
+                    .min(MAX_REPLY_BYTES);
+                Quiet {
+                    len,
+                    byte: Some(if appetite.or_newline || held > "MEDIA".len() {
+                        b'\n'
+                    } else {
+                        b':'
+                    }),
+                }
             }
-            Lane::Draft(lane) if !lane.preview.can_wait_for_text() => Wait::default(),
-            Lane::Blocks(_) | Lane::Draft(_) => Wait { len: usize::MAX, or_newline: false },
-        };
-        Wait { len: wait.len.min(MAX_REPLY_BYTES), ..wait }
+            Lane::Draft(lane) if !lane.preview.can_wait_for_text() => Quiet::default(),
+            Lane::Blocks(_) | Lane::Draft(_) => Quiet { len: MAX_REPLY_BYTES, byte: None },
+        }
     }
 
     /// Finished messages come before any frame.

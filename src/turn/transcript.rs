@@ -55,6 +55,12 @@ impl Transcript {
         &self.directives.tags
     }
 
+    /// Whether `delta`, which has a colon, could hold the end of `MEDIA:`.
+    pub fn could_name_media(&self, delta: &str) -> bool {
+        let before = self.raw.bytes().next_back().or(Some(0)).into_iter().chain(delta.bytes());
+        before.zip(delta.bytes()).any(|pair| matches!(pair, (b'A' | b'a', b':')))
+    }
+
     /// Appends text that is known to be within the limit.
     #[inline]
     pub fn push_unchecked(&mut self, text: &str) {
