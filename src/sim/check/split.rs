@@ -49,28 +49,23 @@ pub(super) fn whole(source: &str, messages: &[&str]) -> Result<(), Violation> {
     let source = letters(source);
     let mut offsets = BTreeSet::from([0]);
     for message in messages {
-        let own = own_letters(message);
-        let is_numbered =
-            message.trim_start_matches([' ', '\t', '>']).starts_with(|c: char| c.is_ascii_digit());
+        // The first number may have been rewritten.
+        let ink = message.trim_start_matches([' ', '\t', '>']);
+        let digits = ink.bytes().take_while(u8::is_ascii_digit).count();
         let mut next = BTreeSet::new();
-        for (rest, own) in offsets
-            .iter()
-            .flat_map(|&offset| own.iter().map(move |own| (offset, own)))
-            .map(|(offset, own)| (&source[offset..], own))
-        {
-            let renumbered = (0..=9)
-                .filter(|_| is_numbered)
-                .filter_map(|digits| rest.split_at_checked(digits))
-                .filter(|(number, _)| number.bytes().all(|byte| byte.is_ascii_digit()));
-            let after_number = renumbered.filter_map(|(_, rest)| {
-                rest.strip_prefix(own.trim_start_matches(|c: char| c.is_ascii_digit()))
-            });
-            next.extend(
-                rest.strip_prefix(own.as_str())
-                    .into_iter()
-                    .chain(after_number)
-                    .map(|rest| source.len() - rest.len()),
-            );
+        for own in own_letters(message) {
+            for rest in offsets.iter().map(|&offset| &source[offset..]) {
+                let written = if digits > 0 {
+                    rest.bytes().take(9).take_while(u8::is_ascii_digit).count()
+                } else {
+                    0
+                };
+                let renumbered =
+                    (1..=written).filter_map(|len| rest[len..].strip_prefix(own.get(digits..)?));
+                next.extend(
+                    renumbered.chain(rest.strip_prefix(&own)).map(|rest| source.len() - rest.len()),
+                );
+            }
         }
         let expected =
             || offsets.last().map(|&offset| source[offset..].chars().take(40).collect::<String>());
