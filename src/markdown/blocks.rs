@@ -104,12 +104,11 @@ pub(crate) struct Blocks {
 
 impl Blocks {
     /// Reads `text[line]`, the next line, in time linear in its length.
-    #[inline]
+    #[inline(always)]
     pub fn read(&mut self, text: &[u8], line: Range<usize>) -> Shape {
-        let above = &text[self.above.clone()];
-        self.track_maths(above);
         let mut cursor = Cursor::new(&text[line.clone()]);
-        let kept = self.enter(&mut cursor, self.containers.len());
+        let depth = self.containers.len();
+        let kept = if depth == 0 { 0 } else { self.enter(&mut cursor, depth) };
         let mut shape = Shape {
             kind: Kind::Blank,
             content: 0,
@@ -118,18 +117,31 @@ impl Blocks {
             maths: None,
             number: None,
         };
-        shape.kind = match self.leaf {
-            Leaf::Fenced(fence) if kept == self.containers.len() => self.read_code(fence, &cursor),
+        match self.leaf {
+            Leaf::Fenced(fence) if kept == depth => shape.kind = self.read_code(fence, &cursor),
             _ if cursor.rest().is_empty() => self.read_blank(kept),
-            _ => self.read_ink(&mut cursor, &mut shape, line.start, above),
-        };
+            _ => self.read_prose(text, line.clone(), &mut cursor, &mut shape),
+        }
         shape.content = line.start + cursor.ink;
-        self.above = shape.content..line.end;
-        if matches!(shape.kind, Kind::Blank | Kind::FenceOpen | Kind::Code | Kind::FenceClose) {
+        shape
+    }
+
+    #[inline(always)]
+    fn read_prose(
+        &mut self,
+        text: &[u8],
+        line: Range<usize>,
+        cursor: &mut Cursor<'_>,
+        shape: &mut Shape,
+    ) {
+        let above = &text[self.above.clone()];
+        self.track_maths(above);
+        shape.kind = self.read_ink(cursor, shape, line.start, above);
+        self.above = line.start + cursor.ink..line.end;
+        if shape.kind == Kind::FenceOpen {
             (self.maths, self.above) = (None, 0..0);
         }
         shape.maths = self.maths;
-        shape
     }
 
     /// Moves `cursor` past the first `depth` containers, and returns how many of them it got past.
@@ -189,7 +201,8 @@ impl Blocks {
     }
 
     #[inline]
-    fn read_blank(&mut self, kept: usize) -> Kind {
+    fn read_blank(&mut self, kept: usize) {
+        (self.maths, self.above) = (None, 0..0);
         let all_kept = kept == self.containers.len();
         match self.leaf {
             Leaf::EndedItem if kept + 1 == self.containers.len() => {}
@@ -200,11 +213,10 @@ impl Blocks {
                 self.leaf = Leaf::None;
             }
         }
-        Kind::Blank
     }
 
     /// Reads a line that is not blank and not in a fence: its new containers, then its leaf.
-    #[inline]
+    #[inline(always)]
     fn read_ink(
         &mut self,
         cursor: &mut Cursor<'_>,

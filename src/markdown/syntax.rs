@@ -148,8 +148,8 @@ pub(super) fn is_delimiter_row(rest: &[u8], above: &[u8]) -> bool {
         let cell = cell.strip_suffix(b":").unwrap_or(cell);
         !cell.is_empty() && run(cell, b'-') == cell.len()
     }
-    rest.iter().all(|byte| matches!(byte, b'|' | b'-' | b':' | b' ' | b'\t'))
-        && !rest.starts_with(b"- ")
+    !rest.starts_with(b"- ")
+        && rest.iter().all(|byte| matches!(byte, b'|' | b'-' | b':' | b' ' | b'\t'))
         && rest.contains(&b'|')
         && above.contains(&b'|')
         && cells(rest).all(is_dashes)
@@ -246,7 +246,7 @@ fn ends_word(bytes: &[u8], at: usize) -> bool {
 #[inline]
 pub(super) fn line_ending(text: &[u8], from: usize) -> Option<Range<usize>> {
     let at = from + memchr::memchr2(b'\n', b'\r', &text[from..])?;
-    Some(at..at + 1 + usize::from(text[at..].starts_with(b"\r\n")))
+    Some(at..at + 1 + usize::from(text[at] == b'\r' && text.get(at + 1) == Some(&b'\n')))
 }
 
 /// The lines of `text` from offset `from` on, without their endings.

@@ -193,6 +193,9 @@ impl Cutter {
 
     /// Moves on to the next line with something to show, and returns it and its first ink.
     fn next_ink(&mut self, source: Source<'_>) -> Known<Option<(Line, usize)>> {
+        if source.complete && source.text[self.from..].trim_start().is_empty() {
+            return Ok(None);
+        }
         while let Some(line) = self.scanner.line(source, self.line)? {
             let rest =
                 source.text.get(self.from.max(line.start)..line.end).unwrap_or("").trim_start();

@@ -184,22 +184,22 @@ impl Reader<'_> {
             _ if line.shape.maths.is_some() || line.shape.kind == Kind::Heading => {
                 Rank::Awkward.min(rank)
             }
-            _ if rank < Rank::Sentence && self.is_underlined(index)? => Rank::Awkward,
+            _ if rank < Rank::Sentence && self.heads_next_line(index)? => Rank::Awkward,
             (kind, _) if kind != Kind::Row && !self.is_header(index, at)? => rank,
             (_, Rank::Word | Rank::Mended) => Rank::Awkward,
             _ => Rank::Mended,
         })
     }
 
-    /// Whether line `index` is a heading by the line under it. Only a short line waits to find out.
-    fn is_underlined(&mut self, index: usize) -> Known<bool> {
+    /// Whether the line under line `index` makes it a heading or a header. Only a short line waits to find out.
+    fn heads_next_line(&mut self, index: usize) -> Known<bool> {
         let longest = self.options.max / 4;
         let is_short = |line: Line| line.end - line.shape.content <= longest;
         if !is_short(self.scanner.known(index)) {
             return Ok(false);
         }
         let next = self.scanner.line(self.source, index + 1)?;
-        Ok(next.is_some_and(|next| next.shape.kind == Kind::Underline))
+        Ok(next.is_some_and(|next| matches!(next.shape.kind, Kind::Underline | Kind::Delimiter)))
     }
 
     /// Whether line `index` is a table's header. Only a line with a pipe before `at` waits to find out.

@@ -97,6 +97,10 @@ impl Reader<'_> {
         let mut underlined = None;
         for index in (start.line..=last).rev() {
             let line = self.scanner.known(index);
+            let is_code = |index| self.scanner.known(index).shape.kind == Kind::Code;
+            if least > Rank::Row && index < last && is_code(index) && is_code(index + 1) {
+                continue;
+            }
             // All the lines of a paragraph are a heading if it turns out to be underlined.
             if line.shape.kind == Kind::Underline {
                 underlined = Some(line.leaf_start);
