@@ -4,6 +4,7 @@ mod config;
 mod demo;
 mod input;
 mod run;
+mod send;
 mod split;
 
 use std::io;
@@ -25,6 +26,8 @@ enum Command {
     Run(run::Args),
     /// Explain, check or migrate an openclaw.json
     Config(config::Args),
+    /// Deliver standard input to a real chat as it arrives
+    Send(Box<send::Args>),
 }
 
 fn main() -> ExitCode {
@@ -33,6 +36,10 @@ fn main() -> ExitCode {
         Command::Split(args) => split::main(&args),
         Command::Run(args) => run::main(&args),
         Command::Config(args) => config::main(&args),
+        Command::Send(args) => match send::main(&args) {
+            Ok(status) => return status,
+            Err(error) => Err(error),
+        },
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,
