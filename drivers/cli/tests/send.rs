@@ -17,7 +17,7 @@ const OPENING: &str = "This is how the answer begins, in plain words. ";
 fn command(mock: &Mock, channel: &str, args: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_chatflume"));
     command.args(["send", "--channel", channel, "--chat", "-42", "--base-url", &mock.url]);
-    command.args(args).env("CHATFLUME_TOKEN", TOKEN).env("NO_PROXY", "127.0.0.1");
+    command.args(args).env("CHATFLUME_TOKEN", TOKEN);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command
 }
@@ -49,6 +49,14 @@ fn text_reaches_each_platform_and_nothing_is_printed() {
         assert_eq!(result, (0, String::new(), String::new()), "{platform}");
         assert_eq!(mock.texts(), ["Paris."]);
     }
+}
+
+#[test]
+fn a_proxy_is_not_used_for_loopback() {
+    let (mock, proxy) = (Mock::new("matrix"), mock::server::serve(|_| None));
+    let mut command = command(&mock, "matrix", &[]);
+    command.env("ALL_PROXY", proxy).env_remove("NO_PROXY").env_remove("no_proxy");
+    assert_eq!((send(&mut command, "Paris.").0, mock.texts().len()), (0, 1));
 }
 
 #[test]

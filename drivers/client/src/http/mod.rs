@@ -23,6 +23,14 @@ pub const MAX_RESPONSE_BYTES: usize = 1 << 20;
 #[cfg(any(feature = "tokio", feature = "blocking"))]
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
+/// A proxy's loopback is not ours, and such a request seldom has TLS to hide its token.
+#[cfg(any(feature = "tokio", feature = "blocking"))]
+fn skips_proxy(url: &http::Uri) -> bool {
+    let host = url.host().unwrap_or("").trim_matches(['[', ']']);
+    host.eq_ignore_ascii_case("localhost")
+        || host.parse::<std::net::IpAddr>().is_ok_and(|ip| ip.is_loopback())
+}
+
 /// A request to a platform. Do not log it: on Telegram its URL holds the token.
 pub type Request = http::Request<Vec<u8>>;
 /// A platform's response, whatever its status.

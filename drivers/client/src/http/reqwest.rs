@@ -6,7 +6,7 @@ use std::time::Duration;
 use chatflume::wire::{Failure, http};
 use http_body_util::{BodyExt, Limited};
 
-use super::{CONNECT_TIMEOUT, Http, HttpError, MAX_RESPONSE_BYTES, Request, Response};
+use super::{CONNECT_TIMEOUT, Http, HttpError, MAX_RESPONSE_BYTES, Request, Response, skips_proxy};
 use crate::Error;
 
 /// reqwest with rustls, the system's root certificates and the proxy that the environment names.
@@ -18,7 +18,10 @@ use crate::Error;
 /// # Ok::<(), chatflume_client::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Reqwest(reqwest::Client);
+pub struct Reqwest {
+    usual: reqwest::Client,
+    direct: reqwest::Client,
+}
 
 impl Reqwest {
     /// A pool with no connections yet.
@@ -27,18 +30,23 @@ impl Reqwest {
     ///
     /// If the system has no root certificates.
     pub fn new() -> Result<Self, Error> {
-        let builder = reqwest::Client::builder()
-            .redirect(reqwest::redirect::Policy::none())
-            .retry(reqwest::retry::never())
-            .connect_timeout(CONNECT_TIMEOUT);
-        builder.build().map(Self).map_err(|error| Error::Setup(io::Error::other(error)))
+        let build = |builder: reqwest::ClientBuilder| {
+            let builder = builder
+                .redirect(reqwest::redirect::Policy::none())
+                .retry(reqwest::retry::never())
+                .connect_timeout(CONNECT_TIMEOUT);
+            builder.build().map_err(|error| Error::Setup(io::Error::other(error)))
+        };
+        let builder = reqwest::Client::builder;
+        Ok(Self { usual: build(builder())?, direct: build(builder().no_proxy())? })
     }
 }
 
 impl Http for Reqwest {
     /// Dropping the future closes its connection, so it needs no time-out of its own.
     async fn send(&self, request: Request, _: Duration) -> Result<Response, HttpError> {
-        let response = self.0.execute(request.try_into().map_err(failed)?).await.map_err(failed)?;
+        let client = if skips_proxy(request.uri()) { &self.direct } else { &self.usual };
+        let response = client.execute(request.try_into().map_err(failed)?).await.map_err(failed)?;
         let (head, body) = http::Response::from(response).into_parts();
         let body = Limited::new(body, MAX_RESPONSE_BYTES).collect().await;
         let body = body.map_err(|error| HttpError::new(Failure::Unknown, &*error))?;

@@ -8,7 +8,7 @@ use chatflume::wire::http::header::CONTENT_LENGTH;
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, AsSendBody, Error, SendBody, Timeout};
 
-use super::{CONNECT_TIMEOUT, Http, HttpError, MAX_RESPONSE_BYTES, Request, Response};
+use super::{CONNECT_TIMEOUT, Http, HttpError, MAX_RESPONSE_BYTES, Request, Response, skips_proxy};
 
 /// ureq with rustls, the system's root certificates and the proxy that the environment names.
 ///
@@ -51,7 +51,9 @@ impl Ureq {
         request: ureq::http::Request<impl AsSendBody>,
         timeout: Duration,
     ) -> Result<Response, Error> {
-        let request = self.0.configure_request(request).timeout_global(Some(timeout)).build();
+        let proxy = self.0.config().proxy().filter(|_| !skips_proxy(request.uri())).cloned();
+        let request =
+            self.0.configure_request(request).proxy(proxy).timeout_global(Some(timeout)).build();
         let (head, body) = self.0.run(request)?.into_parts();
         let body = body.into_with_config().limit(MAX_RESPONSE_BYTES as u64).read_to_vec()?;
         Ok(Response::from_parts(head, body))

@@ -3,7 +3,7 @@
 use std::thread;
 
 use chatflume::{Event, PreviewMode, Tool};
-use chatflume_client::{Client, Error, Target, Ureq};
+use chatflume_client::{Client, Error, Item, Target, Ureq};
 use futures::{FutureExt, StreamExt, stream};
 
 use crate::mock::Mock;
@@ -55,6 +55,15 @@ fn an_abort_from_another_thread_ends_a_stream_that_is_silent() {
     assert_eq!((report.messages.len(), mock.texts().len()), (1, 1));
     let kept = format!("{} {}", mock.texts()[0], report.undelivered);
     assert!(kept.split_whitespace().eq(OPENING.split_whitespace()), "{kept}");
+}
+
+#[test]
+fn an_aborted_reply_does_not_wait_for_its_place_in_the_chat() {
+    let (mock, client) = bot("telegram");
+    let [_first, second] = ["42"; 2].map(|chat| client.start(chat).unwrap());
+    let delivery = second.deliver_blocking([Item::from(OPENING), Event::Abort.into()]);
+    assert_eq!(delivery.report.undelivered, OPENING.trim_end());
+    assert!(mock.texts().is_empty());
 }
 
 #[test]
