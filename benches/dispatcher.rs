@@ -48,7 +48,7 @@ fn write(settings: &Settings, streams: &[Vec<&str>], count: usize) -> (Dispatche
             .start(
                 settings,
                 Context::new(n as u64),
-                Destination { account: "", chat: Some(&n.to_string()) },
+                Destination { chat: Some(&n.to_string()), ..Destination::default() },
             )
             .unwrap()
     };

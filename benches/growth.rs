@@ -33,6 +33,9 @@ const SHAPES: [(&str, &str, &str); 18] = [
 ];
 const LIMIT: f64 = 15.0;
 
+/// Takes a text, and the same as deltas.
+type Work<'a> = &'a dyn Fn(&str, &[&str]);
+
 fn main() {
     let filter =
         std::env::args().nth(1).filter(|argument| argument != "--bench").unwrap_or_default();
@@ -56,7 +59,7 @@ fn main() {
                 .for_each(|message| drop(black_box(Renderer::new(dialect).render(message))))
         }
     };
-    let interfaces: [(&str, &dyn Fn(&str, &[&str])); 8] = [
+    let interfaces: [(&str, Work<'_>); 8] = [
         ("split", &|text, _| drop(black_box(split(text, &options)))),
         ("blocks", &turn(PreviewMode::Off, true)),
         ("off", &turn(PreviewMode::Off, false)),

@@ -38,6 +38,8 @@ pub struct DelayScheduler<T> {
     random: fastrand::Rng,
     now: Time,
     queue: VecDeque<Queued<T>>,
+    /// This many at its front have no pause.
+    skipped: usize,
     /// When the last item left, and the pause that follows it. There is none before the first paced item.
     pause: Option<(Time, u64)>,
 }
@@ -61,13 +63,20 @@ impl<T> DelayScheduler<T> {
             random: fastrand::Rng::with_seed(seed),
             now: Time::ZERO,
             queue: VecDeque::new(),
+            skipped: 0,
             pause: None,
         })
+    }
+
+    /// Lets the items that are waiting go without a pause.
+    pub(crate) fn skip_pauses(&mut self) {
+        self.skipped = self.queue.len();
     }
 
     /// Takes out the waiting items that are not `kept`.
     pub(crate) fn retain(&mut self, mut kept: impl FnMut(&T) -> bool) {
         self.queue.retain(|queued| kept(&queued.item));
+        self.skipped = self.skipped.min(self.queue.len());
     }
 
     /// Takes out every waiting item.
@@ -93,6 +102,7 @@ impl<T> Machine for DelayScheduler<T> {
         let now = self.now.advance(now);
         self.deadline().filter(|&due| due <= now)?;
         let Queued { item, paced } = self.queue.pop_front()?;
+        self.skipped = self.skipped.saturating_sub(1);
         if paced {
             self.pause = Some((now, self.random.u64(self.millis.clone())));
         }
@@ -100,7 +110,7 @@ impl<T> Machine for DelayScheduler<T> {
     }
 
     fn deadline(&self) -> Option<Time> {
-        let pause = if self.queue.front()?.paced { self.pause } else { None };
+        let pause = if self.queue.front()?.paced && self.skipped == 0 { self.pause } else { None };
         Some(pause.map_or(Time::ZERO, |(since, millis)| since + millis))
     }
 }

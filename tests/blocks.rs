@@ -143,14 +143,14 @@ fn the_pause_comes_between_blocks_and_not_before_a_notice_or_a_final() {
     let run = play(
         &settings,
         Script::new()
-            .event(delta("One.\n\nTwo."))
-            .tool("exec", None, 0)
+            .event(delta("One.\n\nTwo.\n\nThree."))
+            .tool("exec", None, 3000)
             .event(summary)
             .event(finish_with("Done.")),
     );
     assert_eq!(
         (run.chat.texts(), times(&run)),
-        (vec!["One.", "Two.", "Ran.", "Done."], vec![0, 2080, 2160, 2240])
+        (vec!["One.", "Two.", "Three.", "Ran.", "Done."], vec![0, 2080, 3000, 3080, 3160])
     );
 }
 
@@ -246,4 +246,26 @@ fn the_line_cap_the_delay_and_the_reply_target_hold_in_every_mode() {
         );
         assert!(!has_blocks || times(&run).windows(2).all(|pair| pair[1] - pair[0] >= 2000));
     }
+}
+
+#[test]
+fn a_text_end_in_mid_sentence_leaves_no_break_in_a_final() {
+    let joined = |runs: &[&str]| {
+        play(
+            &final_only(),
+            runs.iter()
+                .fold(Script::new(), |script, run| script.stream(run).event(TEXT_END))
+                .finish(),
+        )
+        .chat
+        .texts()
+        .concat()
+    };
+    assert_eq!(
+        joined(&["It is ", "Paris", ", of course.", "Next"]),
+        "It is Paris, of course.\n\nNext"
+    );
+    assert_eq!(joined(&["```\nx = fo", "o(1)\n```", "Done"]), "```\nx = foo(1)\n```\n\nDone");
+    assert_eq!(joined(&["It is $5.", "|a|\n|-|\n", "|1|"]), "It is $5.\n\n|a|\n|-|\n|1|");
+    assert_eq!(joined(&["Hi <th", "ink>plan</think>there"]), "Hi there");
 }

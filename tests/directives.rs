@@ -67,6 +67,8 @@ fn what_only_looks_like_a_directive_is_text() {
         "Media: television and radio",
         "MEDIA: the press was there",
         "NOTE: hi",
+        "A List<Thought> of them",
+        "Dirs\nmedia: /var/www is where uploads go",
         "NO",
         "No reply",
         "Say NO_REPLY to be silent.",
@@ -139,10 +141,11 @@ fn a_tag_leaves_no_hole_and_joins_no_words() {
 #[test]
 fn a_tag_in_which_the_model_was_cut_off_does_not_show() {
     let failed = Event::Finish(Finish { error: Some("Failed."), ..Finish::default() });
-    assert_eq!(
-        play(&final_only(), Script::new().stream("One [[reply_to_cur").event(failed)).chat.texts(),
-        ["One", "Failed."]
-    );
+    for cut_off in [" [[reply_to_cur", " [[reply_to: 12", " <thi", "\nMEDI", " NO_RE"] {
+        let run =
+            play(&final_only(), Script::new().stream("One").stream(cut_off).event(failed.clone()));
+        assert_eq!(run.chat.texts(), ["One", "Failed."]);
+    }
 }
 
 #[test]

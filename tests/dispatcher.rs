@@ -19,6 +19,8 @@ struct World {
     /// What is still to happen, by time and then in order.
     events: BTreeMap<(Time, usize), (TurnId, Event)>,
     queued: usize,
+    /// The thread of the turns that are added next.
+    thread: Option<&'static str>,
     chat_of: BTreeMap<TurnId, usize>,
     chats: BTreeMap<usize, Chat>,
     calls: Vec<(u64, usize, Action)>,
@@ -34,6 +36,7 @@ impl World {
             faults,
             events,
             queued: 0,
+            thread: None,
             chat_of,
             chats,
             calls: Vec::new(),
@@ -55,7 +58,7 @@ impl World {
             .start(
                 &self.settings,
                 context,
-                Destination { account: "bot", chat: Some(&chat.to_string()) },
+                Destination { account: "bot", chat: Some(&chat.to_string()), thread: self.thread },
             )
             .unwrap();
         self.chat_of.insert(turn, chat);
@@ -169,6 +172,16 @@ fn turns_in_one_chat_keep_their_order_through_faults() {
             "seed {seed}"
         );
     }
+}
+
+#[test]
+fn threads_share_their_chats_budget_and_do_not_wait_for_each_other() {
+    let mut world = World::new(settings("slack", PreviewMode::Off), Faults::default());
+    for (thread, ms, text) in [("a", 60_000, "Slow."), ("b", 0, "Quick."), ("c", 0, "Quick too.")] {
+        world.thread = Some(thread);
+        world.turn(0, 0, ms, text);
+    }
+    assert_eq!(world.run().times(|_, action| action.op().is_some()), [0, 1000, 60_000]);
 }
 
 #[test]

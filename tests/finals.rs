@@ -183,3 +183,103 @@ fn an_empty_final_lets_the_streamed_text_stand_and_a_silent_one_removes_its_prev
         ["send", "delete"]
     );
 }
+
+const IMAGE: Event<&str> = Event::Media { url: "a.png", voice: false };
+
+#[test]
+fn a_cleaned_final_repeats_no_closed_segment() {
+    for settings in every_layer() {
+        let script =
+            || Script::new().stream("<think>hm</think>[[reply_to:7]] It is 7.").event(MESSAGE_END);
+        assert_eq!(
+            play(&settings, script().tool("t", None, 9).event(finish_with("It is 7.")))
+                .chat
+                .texts(),
+            ["It is 7."]
+        );
+        assert_eq!(
+            play(&settings, script().event(IMAGE).event(finish_with("It is 7."))).chat.texts(),
+            ["It is 7.", "a.png"]
+        );
+    }
+}
+
+#[test]
+fn a_final_that_only_begins_like_a_closed_segment_arrives_whole() {
+    for settings in every_layer() {
+        for (first, last) in [("Sure", "Surely."), ("1", "12 files"), ("No", "No way.")] {
+            let run = play(
+                &settings,
+                Script::new()
+                    .stream(first)
+                    .event(MESSAGE_END)
+                    .tool("t", None, 9)
+                    .event(finish_with(last)),
+            );
+            assert_eq!(run.chat.texts(), [first, last]);
+        }
+    }
+}
+
+#[test]
+fn reasoning_stays_hidden_when_a_segment_that_began_inside_it_is_restated() {
+    for settings in every_layer() {
+        for text in ["<think>one two</think>It is 8.", "two</think>It is 8."] {
+            let script = || {
+                Script::new().stream("<think>one ").tool("t", None, 9).stream("two</think>It is 7")
+            };
+            assert_eq!(
+                play(&settings, script().event(finish_with(text))).chat.texts(),
+                ["It is 8."]
+            );
+            assert_eq!(
+                play(&settings, script().event(snapshot(text)).finish()).chat.texts(),
+                ["It is 8."]
+            );
+        }
+    }
+}
+
+#[test]
+fn a_final_that_changes_an_ended_message_above_an_attachment_is_flagged() {
+    for settings in [blocks(50, 99), final_only(), settings("telegram", PreviewMode::Partial)] {
+        let script =
+            Script::new().stream("Well.\n\nThe total is 41.").event(MESSAGE_END).event(IMAGE);
+        let run = play(&settings, script.event(finish_with("Well.\n\nThe total is 42.")));
+        assert_eq!(
+            (&run.chat.texts()[1..], report(&run).revised),
+            (&["a.png", "The total is 42."][..], true)
+        );
+    }
+}
+
+#[test]
+fn other_white_space_is_no_revision_of_posted_blocks() {
+    for streamed in [" One.\nTwo.", "One.\r\nTwo.", "One.  \nTwo."] {
+        let run = play(
+            &blocks(50, 99),
+            Script::new()
+                .stream(streamed)
+                .event(MESSAGE_END)
+                .wait(500)
+                .event(finish_with("One.\nTwo. More.")),
+        );
+        assert_eq!((run.chat.texts(), report(&run).revised), (vec![streamed, "More."], false));
+    }
+}
+
+#[test]
+fn a_final_takes_back_the_attachments_of_the_text_that_it_replaces() {
+    let chat = |text| {
+        play(
+            &final_only(),
+            Script::new()
+                .stream("Old.\nMEDIA:https://example.com/a.png\n")
+                .event(finish_with(text)),
+        )
+        .chat
+        .texts()
+        .len()
+    };
+    assert_eq!([chat("New."), chat("Old.")], [1, 2]);
+}

@@ -181,3 +181,42 @@ fn a_url_passes_only_if_it_is_public_https() {
         assert_eq!(decide(&["/"], url), None, "{url}");
     }
 }
+
+#[test]
+fn a_hosts_attachment_or_notice_cuts_nothing_in_two() {
+    let image = Event::Media { url: "a.png", voice: false };
+    let notice = Event::Notice { text: "a.png", kind: chatflume::NoticeKind::Approval };
+    for (before, after) in [
+        ("Use `", "<think>` here."),
+        ("See [this](https://example.", "com) now."),
+        ("A **cha", "rt** here."),
+        ("One wo", "rd."),
+        ("|a|\n|-|\n|1|\n", "|2|"),
+        ("```\na.\n", "b\n```"),
+    ] {
+        for (settings, event) in
+            [(blocks(50, 99), &image), (final_only(), &image), (blocks(50, 99), &notice)]
+        {
+            let run = play(
+                &settings,
+                Script::new().stream(before).event(event.clone()).stream(after).finish(),
+            );
+            assert!(
+                run.chat.texts().len() == 2
+                    && run.chat.texts().contains(&&*[before, after].concat()),
+                "{run}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_model_may_name_only_so_many_attachments() {
+    let lines: String = (0..1001).map(|n| format!("MEDIA:https://example.com/{n}.png\n")).collect();
+    let run = play(&final_only(), Script::new().event(finish_with(&lines)));
+    assert_eq!(
+        (run.chat.messages().len(), &report(&run).refused_media[..]),
+        (1000, &["https://example.com/1000.png".to_owned()][..])
+    );
+    assert_eq!(decide(&[], &format!("https://example.com/{}", "a".repeat(4096))), None);
+}

@@ -416,3 +416,13 @@ fn right_to_left_text_keeps_its_marks_and_shares_no_frame_with_a_status() {
         "{run}"
     );
 }
+
+#[test]
+fn the_report_lists_messages_as_they_stand_after_an_abort() {
+    let ask = Event::Notice { text: "Go on?", kind: NoticeKind::Approval };
+    let run = play(
+        &partial("telegram"),
+        Script::new().event(delta(LONG_ENOUGH)).event(ask).wait(500).event(ABORT),
+    );
+    assert_eq!(common::report(&run).messages, ["1", "2"]);
+}

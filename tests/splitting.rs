@@ -277,3 +277,15 @@ fn the_checker_finds_each_kind_of_fault() {
     assert_eq!(guarantee("# a\nb", &["# a", "b"]), 3);
     assert_eq!(guarantee("e\u{301}", &["e", "\u{301}"]), 3);
 }
+
+#[test]
+fn a_header_without_outer_pipes_is_not_cut() {
+    for len in 60..100 {
+        let text = format!(
+            "{}\n\nName | Age\n--- | ---\n{}",
+            &"word ".repeat(20)[..len],
+            "Bob | 42\n".repeat(20)
+        );
+        assert!(cut(&text, 100).iter().all(|message| !message.starts_with('|')));
+    }
+}

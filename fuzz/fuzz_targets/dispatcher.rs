@@ -36,10 +36,11 @@ struct Host {
 
 impl Host {
     fn start(&mut self, settings: Settings, context: Context, chat: bool) {
+        let thread = context.thread.then_some("thread");
         let turn = self.dispatcher.start(
             &settings,
             context,
-            Destination { account: "", chat: chat.then_some("chat") },
+            Destination { account: "", chat: chat.then_some("chat"), thread },
         );
         self.turns.extend(turn.ok().map(|turn| (turn, settings)));
     }

@@ -23,7 +23,15 @@ pub(super) fn parse<'a>(marker: &str, payload: &'a str) -> Option<MediaLine<'a>>
             || is_deliberate && (word.is_quoted || extension(word.bare).is_some())
     };
     let sources = match &words[..] {
-        [first, ..] if !is_deliberate && !is_anchored(first.bare) => return None,
+        // `media: /var/www is where uploads go` is a sentence.
+        _ if !is_deliberate
+            && !words.iter().all(|word| {
+                is_anchored(word.bare)
+                    && (word.bare.contains("://") || extension(word.bare).is_some())
+            }) =>
+        {
+            return None;
+        }
         [] | [_] if is_shouted => words.iter().map(|word| word.bare).collect(),
         // A path with spaces: only its last word has an extension, and no later word starts a path.
         [first, middle @ .., last]

@@ -50,9 +50,27 @@ pub(crate) struct Tags {
 }
 
 impl Tags {
-    /// What the tags ask of the delivery, without their effect on the text.
-    pub fn requests(&self) -> Self {
-        Self { reply: self.reply.clone(), voice: self.voice, ..Self::default() }
+    /// The tags with which `text` starts when it replaces a segment that started with `first`.
+    /// What these ask of the delivery still holds.
+    pub fn restated_by(&self, text: &str, first: &Self, is_final: bool) -> Self {
+        let tag_at = |(at, _)| {
+            Parser::new(Source { text: &text[at..], complete: true })
+                .angle_tag()
+                .ok()
+                .filter(|tag| *tag != Tag::Empty)
+        };
+        // It starts inside the reasoning that was open, unless it restates that from its beginning.
+        let is_inside = first.reasoning > 0
+            && text
+                .match_indices('<')
+                .find_map(tag_at)
+                .map_or(!is_final, |tag| tag == Tag::ReasoningClose);
+        Self {
+            reply: self.reply.clone(),
+            voice: self.voice,
+            silence: false,
+            reasoning: if is_inside { first.reasoning } else { 0 },
+        }
     }
 }
 
@@ -66,6 +84,8 @@ enum State {
         parts_words: bool,
     },
     SkippingLine,
+    /// A run of text has ended, and the next may or may not go on with its sentence.
+    AfterRun,
 }
 
 /// The visible text of a message, built from the model's in linear time.
@@ -88,15 +108,43 @@ impl Directives {
         &self.text
     }
 
-    pub fn in_fence(&mut self) -> bool {
-        self.probe.in_fence(&self.text)
+    pub fn into_text(self) -> String {
+        self.text
     }
 
-    /// Ends a run of text, so that the next one starts a paragraph.
-    pub fn end_run(&mut self) {
-        let in_fence = self.in_fence();
+    pub fn set_text(&mut self, text: String) {
+        (self.text, self.probe) = (text, CodeProbe::default());
+    }
+
+    /// Whether a message could end here, and the next one start afresh.
+    pub fn is_at_rest(&mut self) -> bool {
+        !self.probe.in_fence(&self.text) && !markdown::is_unfinished(&self.text)
+    }
+
+    /// Ends a run of text. The next starts a paragraph if `parts`, or unless it plainly goes on with this one.
+    pub fn end_run(&mut self, parts: bool) {
+        self.state = State::AfterRun;
+        if parts || self.text.is_empty() {
+            self.part_runs();
+        }
+    }
+
+    fn part_runs(&mut self) {
+        let in_fence = self.probe.in_fence(&self.text);
         self.text.push_str(markdown::separator(&self.text, in_fence));
         self.state = State::LineStart;
+    }
+
+    fn read_after_run(&mut self, next: &str) {
+        let joins_words =
+            self.text.ends_with(' ') || next.starts_with([' ', ',', '.', ';', ':', ')', '!', '?']);
+        let in_table = next.starts_with('|') && self.text.trim_end().ends_with('|');
+        if joins_words && !self.text.ends_with('\n') || in_table || self.probe.in_fence(&self.text)
+        {
+            self.state = if self.text.ends_with('\n') { State::LineStart } else { State::InLine };
+        } else {
+            self.part_runs();
+        }
     }
 
     /// Takes from the front of `input` until something is found. What it leaves must be offered again.
@@ -108,6 +156,10 @@ impl Directives {
                 State::InLine => self.read_line(input).map(|()| None),
                 State::AfterTag { parts_words } => {
                     self.read_after_tag(input, parts_words);
+                    Ok(None)
+                }
+                State::AfterRun => {
+                    self.read_after_run(input.text);
                     Ok(None)
                 }
                 State::SkippingLine => {
@@ -201,6 +253,12 @@ impl Directives {
         let first = input.bytes()[0];
         let tag = decided(match first {
             b'[' => parser.bracket_tag(),
+            // `List<Thought>` is a type.
+            b'<' if self.text.ends_with(char::is_alphanumeric)
+                && input.bytes().get(1).is_some_and(u8::is_ascii_uppercase) =>
+            {
+                Err(Miss::Never)
+            }
             b'<' => parser.angle_tag(),
             _ => parser.stray_silence(&self.text),
         })?;

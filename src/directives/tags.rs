@@ -109,7 +109,17 @@ impl<'a> Parser<'a> {
         self.expect("<")?;
         let closes = self.eat("/")?;
         _ = self.eat("antml:")? || self.eat("mm:")?;
-        let name = self.take_while(|c| c.is_ascii_alphabetic())?;
+        let could_be = |known: &&str| {
+            known
+                .get(..self.rest.text.len())
+                .is_some_and(|start| start.eq_ignore_ascii_case(self.rest.text))
+        };
+        let miss = if REASONING.iter().chain(&["final"]).any(could_be) {
+            Miss::NotYet
+        } else {
+            Miss::Never
+        };
+        let name = self.take_while(|c| c.is_ascii_alphabetic()).map_err(|_| miss)?;
         let tag = match REASONING.iter().any(|known| known.eq_ignore_ascii_case(name)) {
             true if closes => Tag::ReasoningClose,
             true => Tag::ReasoningOpen,

@@ -1,6 +1,6 @@
 //! One account on one platform: its budgets, its chats, and the turns that wait to call.
 
-use alloc::collections::{BTreeMap, BTreeSet, VecDeque};
+use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::sync::Arc;
 
 use super::TurnId;
@@ -27,8 +27,17 @@ pub(super) struct Bot {
 #[derive(Debug)]
 struct Chat {
     budget: Budget,
-    /// Only the first may call.
-    turns: VecDeque<TurnId>,
+    turns: BTreeSet<Member>,
+}
+
+/// A turn with its thread. Only the oldest in a thread may call.
+type Member = (Arc<str>, TurnId);
+
+impl Chat {
+    fn first_in(&self, thread: &Arc<str>) -> Option<TurnId> {
+        let (found, turn) = self.turns.range((thread.clone(), TurnId::FIRST)..).next()?;
+        (found == thread).then_some(*turn)
+    }
 }
 
 impl Bot {
@@ -44,22 +53,22 @@ impl Bot {
         }
     }
 
-    pub fn join(&mut self, name: Arc<str>, turn: TurnId, budgets: &Budgets, is_group: bool) {
+    pub fn join(&mut self, name: Arc<str>, member: Member, budgets: &Budgets, is_group: bool) {
         let rates = budgets.chat.iter().chain(budgets.group.iter().filter(|_| is_group)).copied();
         let chat = self
             .chats
             .entry(name.clone())
-            .or_insert_with(|| Chat { budget: Budget::new(rates), turns: VecDeque::new() });
+            .or_insert_with(|| Chat { budget: Budget::new(rates), turns: BTreeSet::new() });
         self.idle_chats.remove(&(chat.budget.expiry(), name));
-        chat.turns.push_back(turn);
+        chat.turns.insert(member);
     }
 
     /// Takes an ended turn out of its chat, and returns the one that is first there now.
-    pub fn leave(&mut self, now: Time, name: Arc<str>, turn: TurnId) -> Option<TurnId> {
+    pub fn leave(&mut self, now: Time, name: Arc<str>, member: Member) -> Option<TurnId> {
         let chat = self.chats.get_mut(&name)?;
-        chat.turns.remove(chat.turns.binary_search(&turn).ok()?);
-        let next = chat.turns.front().copied();
-        if next.is_none() {
+        chat.turns.remove(&member);
+        let next = chat.first_in(&member.0);
+        if chat.turns.is_empty() {
             self.idle_chats.insert((chat.budget.expiry(), name));
         }
         while self.idle_chats.first().is_some_and(|(expiry, _)| *expiry <= now) {
@@ -69,12 +78,18 @@ impl Bot {
     }
 
     /// When its chat lets `turn` call for `need`, or `None` while an earlier turn is open there.
-    pub fn chat_ready(&self, name: Option<&str>, turn: TurnId, need: Need) -> Option<Time> {
+    pub fn chat_ready(
+        &self,
+        name: Option<&str>,
+        thread: &Arc<str>,
+        turn: TurnId,
+        need: Need,
+    ) -> Option<Time> {
         let Some(chat) = name.and_then(|name| self.chats.get(name)) else {
             return Some(Time::ZERO);
         };
         let ready = if need == Need::Typing { chat.budget.held_until } else { chat.budget.ready() };
-        (chat.turns.front() == Some(&turn)).then_some(ready)
+        (chat.first_in(thread) == Some(turn)).then_some(ready)
     }
 
     /// The ticket that is served next, and when.

@@ -36,6 +36,8 @@ pub struct Destination<'a> {
     pub account: &'a str,
     /// Turns in one chat keep their order. A turn without a chat shares only its bot's budgets.
     pub chat: Option<&'a str>,
+    /// Turns in different threads of a chat share its budget, and do not wait for each other.
+    pub thread: Option<&'a str>,
 }
 
 /// Why a turn could not begin.
@@ -54,7 +56,7 @@ pub enum StartError {
 ///
 /// - No call goes over the [`Budgets`](crate::Budgets) of its chat or its bot. Those of the first turn count.
 /// - A rate limit on one turn holds back all that share it.
-/// - A turn makes no call until those before it in its chat have ended.
+/// - A turn makes no call until those before it in its chat and thread have ended.
 /// - Finished messages come before frames, and frames before "typing". Equals take turns, so no chat
 ///   starves, and previews slow down as the load grows.
 ///
@@ -93,6 +95,7 @@ struct Entry {
     turn: Turn,
     bot: usize,
     chat: Option<Arc<str>>,
+    thread: Arc<str>,
     state: State,
 }
 
@@ -133,10 +136,16 @@ impl Dispatcher {
                 self.bots.len() - 1
             });
         let chat: Option<Arc<str>> = destination.chat.map(Arc::from);
-        let id =
-            self.turns.insert(Entry { turn, bot, chat: chat.clone(), state: State::Asleep(None) });
+        let thread: Arc<str> = destination.thread.unwrap_or("").into();
+        let id = self.turns.insert(Entry {
+            turn,
+            bot,
+            chat: chat.clone(),
+            thread: thread.clone(),
+            state: State::Asleep(None),
+        });
         if let Some(chat) = chat {
-            self.bots[bot].join(chat, id, budgets, is_group);
+            self.bots[bot].join(chat, (thread, id), budgets, is_group);
         }
         Ok(id)
     }
@@ -164,13 +173,18 @@ impl Dispatcher {
         let state = match entry.turn.need(now) {
             None => State::Asleep(entry.turn.deadline()),
             Some(Need::Report) => State::Asleep(Some(now)),
-            Some(need) => match (bot.chat_ready(entry.chat.as_deref(), id, need), entry.state) {
-                (Some(ready), State::Queued((_, since, _))) if ready <= now => {
-                    State::Queued((need, since, id))
+            Some(need) => {
+                match (bot.chat_ready(entry.chat.as_deref(), &entry.thread, id, need), entry.state)
+                {
+                    (Some(ready), State::Queued((_, since, _))) if ready <= now => {
+                        State::Queued((need, since, id))
+                    }
+                    (Some(ready), State::Asleep(_)) if ready <= now => {
+                        State::Queued((need, now, id))
+                    }
+                    (ready, _) => State::Asleep(ready),
                 }
-                (Some(ready), State::Asleep(_)) if ready <= now => State::Queued((need, now, id)),
-                (ready, _) => State::Asleep(ready),
-            },
+            }
         };
         self.set_state(id, state)
     }
@@ -222,10 +236,10 @@ impl Dispatcher {
                 (id, Need::Report)
             } else {
                 let &(_, bot) = self.bot_alarms.first().filter(|(alarm, _)| *alarm <= now)?;
-                let ((need, _, id), _) = self.bots[bot].next()?;
-                // Its need may have changed while it waited, and another budget may count for the new one.
-                if self.turns.get(id)?.turn.need(now) != Some(need) {
-                    self.place(id);
+                let (ticket @ (need, _, id), _) = self.bots[bot].next()?;
+                // While it waited, its need may have changed, or another thread have spent its chat's budget.
+                self.place(id);
+                if self.turns.get(id)?.state != State::Queued(ticket) {
                     continue;
                 }
                 (id, need)
@@ -243,8 +257,8 @@ impl Dispatcher {
         let (action, bot) = (entry.turn.poll(self.now), entry.bot);
         match action {
             Some(Action::Done { .. }) => {
-                let chat = self.turns.remove(id)?.chat;
-                chat.and_then(|chat| self.bots[bot].leave(self.now, chat, id))
+                let Entry { chat, thread, .. } = self.turns.remove(id)?;
+                chat.and_then(|chat| self.bots[bot].leave(self.now, chat, (thread, id)))
                     .and_then(|next| self.place(next));
             }
             Some(Action::Typing) => {

@@ -10,6 +10,11 @@ pub struct TurnId {
     index: usize,
 }
 
+impl TurnId {
+    /// Sorts before every turn.
+    pub(super) const FIRST: Self = Self { serial: 0, index: 0 };
+}
+
 #[derive(Debug)]
 pub(super) struct Slab<T> {
     slots: Vec<Option<(u64, T)>>,

@@ -82,3 +82,24 @@ pub(crate) fn separator(text: &str, in_fence: bool) -> &'static str {
     let present = text.bytes().rev().take(2).take_while(|&byte| byte == b'\n').count();
     if text.is_empty() { "" } else { &"\n\n"[(present + usize::from(in_fence)).min(2)..] }
 }
+
+/// Whether `text` ends in the middle of a word, a span, a table or display maths.
+pub(crate) fn is_unfinished(text: &str) -> bool {
+    let near = text.ceil_char_boundary(text.len().saturating_sub(REACH));
+    let paragraph = text[near..].rsplit("\n\n").next().unwrap_or("");
+    let (mut blocks, mut inline) = (Blocks::default(), Inline::new(0));
+    lines(paragraph.as_bytes(), 0).for_each(|line| _ = blocks.read(paragraph.as_bytes(), line));
+    // The space decides a marker at the very end.
+    let padded = [
+        paragraph.get(blocks.leaf_start..).filter(|_| blocks.leaf == Leaf::Paragraph).unwrap_or(""),
+        " ",
+    ]
+    .concat();
+    inline.read(Source { text: &padded, complete: false });
+    let is_row =
+        paragraph.lines().next_back().is_some_and(|line| line.trim_start().starts_with('|'));
+    text.ends_with(char::is_alphanumeric)
+        || is_row
+        || blocks.leaf == Leaf::Table
+        || inline.settled() < padded.len()
+}

@@ -56,6 +56,9 @@ pub struct MediaDedup {
 /// The longest URL or path that the model may name, in bytes.
 pub(crate) const MAX_SOURCE: usize = 4096;
 
+/// Past this many attachments in a reply, the model may name no more.
+const MAX_SENT: usize = 1000;
+
 impl MediaDedup {
     /// Lets the model name local files under `roots`. With none, it can name no local file.
     pub fn new(roots: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
@@ -76,7 +79,7 @@ impl MediaDedup {
             Some(path) => self.roots.iter().any(|root| path::is_under(path, root)),
             None => url::is_public_https(source),
         };
-        if is_trusted || is_allowed && source.len() <= MAX_SOURCE {
+        if is_trusted || is_allowed && source.len() <= MAX_SOURCE && self.sent.len() < MAX_SENT {
             self.sent.insert(identity.into());
             return Some(MediaAction::Send(if is_trusted { source } else { identity }.into()));
         }

@@ -70,7 +70,7 @@ pub(super) struct Link {
     random: fastrand::Rng,
     state: State,
     request: Option<Request>,
-    last_op: Op,
+    pub last_op: Op,
     issued: Time,
     /// The rate limits since the last success, and their waits in all.
     limits: (u32, u64),
@@ -128,10 +128,7 @@ impl Link {
     /// Repeats the send that is in doubt, with the same key and the same body.
     pub fn replay(&mut self, now: Time) -> Option<Action> {
         let request = self.request.as_ref()?;
-        let timeout = self
-            .settings
-            .timeout_ms
-            .saturating_mul(if matches!(request.action, Action::SendMedia { .. }) { 4 } else { 1 });
+        let timeout = self.settings.timeout_for(&request.action);
         self.last_op.0 += 1;
         (self.state, self.issued) = (State::Flying { until: now + timeout }, now);
         Some(stamped(request.action.clone(), self.last_op, request.key))

@@ -21,6 +21,7 @@ mod slot;
 
 use alloc::collections::VecDeque;
 use alloc::string::String;
+use alloc::vec::Vec;
 
 use self::link::Link;
 pub(crate) use self::slot::Kind;
@@ -110,8 +111,8 @@ pub(crate) struct Outbox {
     losses: u32,
     dead_ends: u32,
     vanished: u32,
-    /// How many messages are finished.
-    retired: u32,
+    /// The order and the id of each finished message.
+    retired: Vec<(u64, String)>,
     report: Report,
 }
 
@@ -147,7 +148,7 @@ impl Outbox {
             losses: 0,
             dead_ends: 0,
             vanished: 0,
-            retired: 0,
+            retired: Vec::new(),
             report: Report::default(),
         }
     }
@@ -328,6 +329,9 @@ impl Outbox {
             None if self.closed => {
                 self.link.give_up_doubt();
                 let mut report = core::mem::take(&mut self.report);
+                self.retired.sort();
+                report.messages =
+                    self.retired.drain(..).map(|(_, id)| id).filter(|id| !id.is_empty()).collect();
                 report.uncertain += self.link.uncertain();
                 report.delivered =
                     report.undelivered.is_empty() && report.undelivered_media.is_empty();

@@ -75,7 +75,11 @@ impl Outbox {
         if self.health != Health::Working {
             return self.wind_down(index);
         }
-        if self.rules.max_messages.is_some_and(|max| self.retired + self.link.uncertain() >= max) {
+        if self
+            .rules
+            .max_messages
+            .is_some_and(|max| self.retired.len() + self.link.uncertain() as usize >= max as usize)
+        {
             self.give_up(index);
         }
         let slot = &self.slots[index];
@@ -159,9 +163,8 @@ impl Outbox {
 
     /// Takes the finished slot at the front off the books.
     fn retire(&mut self) {
-        let id = self.slots.pop_front().and_then(|slot| slot.shown).map(|shown| shown.id);
-        self.retired += u32::from(id.is_some());
-        self.report.messages.extend(id.filter(|id| !id.is_empty()));
+        let shown = self.slots.pop_front().and_then(|slot| slot.shown);
+        self.retired.extend(shown.map(|shown| (shown.order, shown.id)));
     }
 
     fn plan_deletion(&mut self) -> Option<(Target, Step)> {

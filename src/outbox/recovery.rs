@@ -25,7 +25,7 @@ impl Outbox {
             }
             return;
         };
-        let is_working = self.health == Health::Working;
+        let (is_working, order) = (self.health == Health::Working, self.link.last_op.0);
         let Some(slot) = self.slot_mut(target) else { return };
         let is_growing = slot.stage == Stage::Growing && matches!(target, Target::Chat(_));
         match (verdict, &action) {
@@ -44,7 +44,7 @@ impl Outbox {
             (Verdict::Done(id), _) => {
                 // A stream that had to stop before its text did leaves the rest of the turn to edits.
                 let stopped_early = is_growing && matches!(action, Action::StreamStop(_));
-                slot.confirm(action, id);
+                slot.confirm(action, id, order);
                 self.rules.streams &= !stopped_early;
                 self.dead_ends = 0;
             }

@@ -60,6 +60,8 @@ pub(super) struct Slot {
 pub(super) struct Shown {
     /// Empty if the driver gave none.
     pub id: String,
+    /// The call that made it, which tells where it stands in the chat.
+    pub order: u64,
     pub text: String,
     /// A later write may have landed.
     pub unsure: bool,
@@ -253,10 +255,12 @@ impl Slot {
     }
 
     /// Notes that `action` is done.
-    pub fn confirm(&mut self, action: Action, id: Option<String>) {
-        let shown = self
-            .shown
-            .get_or_insert_with(|| Shown { id: id.unwrap_or_default(), ..Shown::default() });
+    pub fn confirm(&mut self, action: Action, id: Option<String>, order: u64) {
+        let shown = self.shown.get_or_insert_with(|| Shown {
+            id: id.unwrap_or_default(),
+            order,
+            ..Shown::default()
+        });
         let stops = matches!(action, Action::StreamStop(_));
         match action {
             Action::Send { role, text, silent, .. } => {

@@ -27,7 +27,7 @@ use crate::render::{Rendered, Renderer};
 use crate::{Action, Dispatcher, Event, MAX_OPEN_TURNS, Machine, Time, TurnId};
 
 /// Fields that hold an id, which platforms and models often give as a number.
-const IDS: [&str; 4] = ["chat", "id", "message", "reply_to"];
+const IDS: [&str; 5] = ["chat", "id", "message", "reply_to", "thread_id"];
 
 /// Why a line was refused. It names the cause and the mend.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]

@@ -30,6 +30,8 @@ pub struct Start {
     pub settings: Option<Value>,
     /// See [`Destination::chat`].
     pub chat: Option<String>,
+    /// See [`Destination::thread`].
+    pub thread_id: Option<String>,
     /// See [`Context::seed`]. Without it, each turn gets its own.
     pub seed: Option<u64>,
     /// See [`Context::reply_to`].
@@ -77,6 +79,7 @@ impl Start {
         Destination {
             account: self.account.as_deref().unwrap_or("default"),
             chat: self.chat.as_deref(),
+            thread: self.thread_id.as_deref(),
         }
     }
 

@@ -1,5 +1,6 @@
 //! The settings for calls that fail.
 
+use crate::Action;
 use crate::error::{SettingsError, at_least, in_order};
 
 /// What to do when a call fails. Each bound makes sure that a turn ends.
@@ -41,6 +42,14 @@ impl Default for RetrySettings {
 }
 
 impl RetrySettings {
+    /// How long a turn waits for the outcome of `action`, in milliseconds. A driver should cut the call off by then.
+    pub fn timeout_for(&self, action: &Action) -> u64 {
+        self.timeout_ms.saturating_mul(if matches!(action, Action::SendMedia { .. }) {
+            4
+        } else {
+            1
+        })
+    }
     pub(super) fn check(&self) -> Result<(), SettingsError> {
         at_least(("retry.attempts", self.attempts.into()), 1)?;
         at_least(("retry.timeout_ms", self.timeout_ms), 1)?;

@@ -111,6 +111,11 @@ impl BlockLane {
     /// Lets all of `text` go out.
     pub fn flush(&mut self, now: Time, text: &str) {
         self.end_run(now, text);
+        self.release(now);
+    }
+
+    /// Lets the blocks that have been cut go out.
+    pub fn release(&mut self, now: Time) {
         self.coalescer.handle(now, CoalescerEvent::Flush);
         self.collect(now);
     }
@@ -135,8 +140,7 @@ impl BlockLane {
 
     /// The open segment, which was `old`, starts over. What has not been posted of it never will be.
     pub fn restart(&mut self, now: Time, old: &str) {
-        self.coalescer.handle(now, CoalescerEvent::Flush);
-        self.collect(now);
+        self.release(now);
         self.delay
             .retain(|queued| queued.source.is_none_or(|(segment, _)| segment != self.segment));
         (self.chunker, self.fed) = (self.unused.clone(), 0);
@@ -165,7 +169,16 @@ impl BlockLane {
 
     /// Queues a message that is no block, behind the blocks that have been flushed.
     pub fn post(&mut self, now: Time, post: Post) {
+        let is_text = matches!(post.kind, Kind::Text(_));
         self.delay.handle(now, DelayEvent::Prompt(Queued { post, source: None }));
+        if is_text {
+            self.hurry();
+        }
+    }
+
+    /// What has just been queued must not wait, so neither do the blocks before it.
+    pub fn hurry(&mut self) {
+        self.delay.skip_pauses();
     }
 
     /// Moves blocks from the chunker through the coalescer to the delay.
@@ -203,6 +216,9 @@ impl BlockLane {
                 DelayEvent::Prompt(queued)
             },
         );
+        if self.role == Role::Final {
+            self.hurry();
+        }
     }
 
     /// Gives the outbox the next message that is due. One at a time, so that the rest can still be revised.

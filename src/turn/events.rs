@@ -3,7 +3,7 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::transcript::Change;
+use super::closed::strip_loosely;
 use super::{Lane, Phase, Summaries, Turn};
 use crate::directives::{Found, ReplyTag};
 use crate::outbox::{Kind, Post, Reply};
@@ -18,11 +18,12 @@ impl Turn {
             Event::TextDelta { text: "" } => {}
             Event::TextDelta { text } => {
                 self.resume_writing();
-                self.change(Change::Append(text), false);
+                self.append(text);
             }
             Event::TextSnapshot { text } => {
                 self.resume_writing();
-                self.change(self.transcript.compare(text, false), false);
+                self.read(false);
+                self.restate(text, false);
             }
             Event::TextEnd => self.end_run(),
             Event::MessageEnd => self.end_message(),
@@ -45,21 +46,39 @@ impl Turn {
         }
     }
 
-    fn change(&mut self, change: Change<'_>, is_final: bool) {
-        let text = match &change {
-            Change::Append(text) | Change::Replace(text) => text,
-            Change::Revise(text) => text.as_str(),
-        };
-        self.revised |= matches!(change, Change::Revise(_));
-        if !matches!(change, Change::Append(_)) {
-            self.restart_lane();
-            // A final is often the host's cleaned copy, which takes back no directive by lacking it.
-            self.transcript.restart(is_final);
-            if !is_final {
-                self.attachments.forget_models();
+    fn append(&mut self, text: &str) {
+        self.transcript.push(text);
+        self.read(false);
+    }
+
+    /// Takes a snapshot or a final.
+    fn restate(&mut self, text: &str, is_final: bool) {
+        let tail = self.transcript.tail_of(text);
+        if is_final && tail.is_some_and(|tail| tail.trim_start().is_empty()) {
+            return;
+        }
+        if let (Lane::Blocks(lane), true) = (&mut self.lane, is_final) {
+            lane.become_final();
+        }
+        if let Some(tail) = tail {
+            return self.append(tail);
+        }
+        self.restart_lane();
+        let old = self.transcript.replace(text, is_final);
+        let mut sources = Vec::new();
+        while let Some(found) = self.transcript.read(is_final) {
+            if let Found::Media(named) = found {
+                sources.extend(named.into_iter().map(String::from));
             }
         }
-        self.transcript.push(text);
+        self.revised |= self.transcript.drop_closed(&old, is_final);
+        // A final that only lacks the `MEDIA:` lines is the host's cleaned copy, and takes none back.
+        if !is_final || strip_loosely(self.transcript.text(), &old).is_none() {
+            self.attachments.forget_models();
+        }
+        sources.iter().for_each(|source| self.attachments.add_from_model(source));
+        self.update_reply();
+        self.typing.work();
         self.read(false);
     }
 
@@ -111,20 +130,25 @@ impl Turn {
     }
 
     fn end_run(&mut self) {
+        self.read(false);
+        // A run that ends inside a tag goes on in the next.
+        if self.transcript.ends_in_broken_tag() {
+            return;
+        }
         self.read_all(false);
         match &mut self.lane {
             Lane::Blocks(lane) if lane.is_eager => {
                 lane.end_run(self.now, self.transcript.text());
-                self.transcript.end_run();
+                self.transcript.end_run(true);
                 lane.skip_separator(self.transcript.text());
             }
-            _ => self.transcript.end_run(),
+            _ => self.transcript.end_run(false),
         }
     }
 
     fn end_message(&mut self) {
         self.read_all(false);
-        self.phase = Phase::Paused;
+        (self.phase, self.transcript.closed.has_ended) = (Phase::Paused, true);
         match &mut self.lane {
             Lane::Blocks(_) if self.hide_narration => {}
             Lane::Blocks(lane) => {
@@ -163,6 +187,7 @@ impl Turn {
         if tool.state == ToolState::Started {
             self.read_all(self.hide_narration);
             self.close_segment();
+            self.transcript.closed.tool_has_run = true;
         }
         self.typing.tool(self.now, tool.state == ToolState::Started);
         if let Lane::Draft(lane) = &mut self.lane {
@@ -170,14 +195,12 @@ impl Turn {
         }
     }
 
-    /// An attachment follows the text that came before it, and waits for that if it is in mid-fence or mid-tag.
+    /// An attachment follows the text that came before it, and waits for the end of that if it would cut something in two.
     fn media(&mut self, url: &str, voice: bool) {
         self.read(false);
         self.attachments.add_from_host(url, voice);
-        if self.transcript.is_at_rest() {
+        if self.phase == Phase::Paused || self.transcript.is_at_rest() {
             self.close_segment();
-        } else if matches!(&self.lane, Lane::Blocks(lane) if lane.is_eager) {
-            self.post_attachments(false);
         }
     }
 
@@ -189,10 +212,10 @@ impl Turn {
                 return lane.preview.handle(self.now, PreviewEvent::Note(text));
             }
             _ if self.phase == Phase::Paused && !self.hide_narration => self.close_segment(),
-            (Lane::Blocks(lane), ..) if lane.is_eager => {
+            (Lane::Blocks(lane), ..) if lane.is_eager && self.transcript.is_at_rest() => {
                 lane.flush(self.now, self.transcript.text())
             }
-
+            (Lane::Blocks(lane), ..) => lane.release(self.now),
             _ => {}
         }
         self.post_text(Role::Notice, text);
@@ -202,23 +225,18 @@ impl Turn {
         self.read(false);
         self.final_target = reply_to.map(String::from);
         self.update_reply();
-        match text
-            .filter(|text| !text.trim_start().is_empty())
-            .map(|text| self.transcript.compare(text, true))
-        {
-            Some(Change::Append(tail)) if tail.trim_start().is_empty() => {}
-            Some(change) => {
-                if let Lane::Blocks(lane) = &mut self.lane {
-                    lane.become_final();
-                }
-                self.change(change, true);
-            }
+        match text.filter(|text| !text.trim_start().is_empty()) {
+            Some(text) => self.restate(text, true),
             None if error.is_some() => self.transcript.drop_broken_tag(),
             None => {}
         }
+        let adds_media = !media.is_empty();
         media.into_iter().for_each(|url| self.attachments.add_from_host(url, false));
         self.close();
         self.post_text(Role::Error, error.unwrap_or(""));
+        if let (Lane::Blocks(lane), true) = (&mut self.lane, adds_media) {
+            lane.hurry();
+        }
     }
 
     pub(super) fn abort(&mut self) {

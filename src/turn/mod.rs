@@ -14,6 +14,7 @@
 
 mod attachments;
 mod blocks;
+mod closed;
 mod draft;
 mod events;
 mod revision;
@@ -295,10 +296,8 @@ impl Turn {
     }
 
     fn quiet_until(&self) -> Quiet {
-        let is_alert = self.phase != Phase::Writing
-            || self.typing.is_idle()
-            || self.reasoning.is_some()
-            || self.transcript.refused_bytes > 0;
+        let is_alert =
+            self.phase != Phase::Writing || self.typing.is_idle() || self.reasoning.is_some();
         match &self.lane {
             _ if is_alert => Quiet::default(),
             Lane::Blocks(lane) if lane.is_eager => {
@@ -306,7 +305,7 @@ impl Turn {
                 // Visible text is never longer than the raw. A `MEDIA:` line has a colon, and then an end.
                 let len = (self.transcript.len() - held)
                     .saturating_add(appetite.len)
-                    .min(MAX_REPLY_BYTES);
+                    .min(self.transcript.max_len());
                 Quiet {
                     len,
                     byte: Some(if appetite.or_newline || held > "MEDIA".len() {
@@ -317,7 +316,9 @@ impl Turn {
                 }
             }
             Lane::Draft(lane) if !lane.preview.can_wait_for_text() => Quiet::default(),
-            Lane::Blocks(_) | Lane::Draft(_) => Quiet { len: MAX_REPLY_BYTES, byte: None },
+            Lane::Blocks(_) | Lane::Draft(_) => {
+                Quiet { len: self.transcript.max_len(), byte: None }
+            }
         }
     }
 

@@ -1,17 +1,18 @@
-//! What becomes of an answer that changes after some of it was posted.
+//! What block streaming does when the open segment changes after some of it was posted.
 
 use alloc::collections::BTreeSet;
 use alloc::string::String;
-use alloc::vec::Vec;
 
-use crate::{ChunkMode, SplitOptions, Unit, split};
+use crate::{ChunkMode, SplitOptions, split};
 
 /// The text that was posted before the answer was replaced.
 #[derive(Debug)]
 pub(super) struct Posted {
     text: String,
-    /// The new answer is known to agree with it this far.
-    agreed: usize,
+    /// How far it and the new answer are known to agree, but for white space: an offset in each.
+    agreed: (usize, usize),
+    /// The same, at the last paragraph break before that.
+    paragraph: (usize, usize),
 }
 
 /// Where the new answer goes on from.
@@ -25,19 +26,17 @@ pub(super) struct Resume {
 impl Posted {
     /// The start of `text` that holds `ink` bytes of ink.
     pub fn new(text: &str, ink: usize) -> Self {
-        let mut left = ink;
-        let len = text
-            .bytes()
-            .take_while(|byte| {
-                left.checked_sub(1).inspect(|_| left -= usize::from(is_ink(*byte))).is_some()
-            })
-            .count();
-        Self { text: text[..text.floor_char_boundary(len)].into(), agreed: 0 }
+        let len = inked(text, 0).take(ink).last().map_or(0, |(at, _)| at + 1);
+        Self {
+            text: text[..text.floor_char_boundary(len)].into(),
+            agreed: (0, 0),
+            paragraph: (0, 0),
+        }
     }
 
     /// The answer has been replaced once more.
     pub fn rewind(&mut self) {
-        self.agreed = 0;
+        (self.agreed, self.paragraph) = Default::default();
     }
 
     /// Returns `None` while `answer` only repeats what was posted and may go on.
@@ -47,41 +46,44 @@ impl Posted {
         is_complete: bool,
         options: &SplitOptions,
     ) -> Option<Resume> {
-        let (old, new) = (&self.text.as_bytes()[self.agreed..], &answer.as_bytes()[self.agreed..]);
-        self.agreed += old.iter().zip(new).take_while(|(old, new)| old == new).count();
-        let offset = match self.agreed {
-            agreed if agreed == self.text.len() => agreed,
-            agreed if agreed == answer.len() && !is_complete => return None,
-            agreed if agreed >= answer.trim_end().len() => answer.floor_char_boundary(agreed),
+        let (mut old, mut new) = (inked(&self.text, self.agreed.0), inked(answer, self.agreed.1));
+        let (posted, offset) = loop {
+            let (Some((old_at, old_byte)), new) = (old.next(), new.next()) else {
+                break self.agreed;
+            };
+            let Some((new_at, new_byte)) = new else {
+                if is_complete {
+                    break self.agreed;
+                }
+                return None;
+            };
+            if memchr::memchr_iter(b'\n', &answer.as_bytes()[self.agreed.1..new_at]).count() > 1 {
+                self.paragraph = self.agreed;
+            }
             // The paragraph in which they part is sent whole.
-            agreed => memchr::memmem::rfind(&answer.as_bytes()[..agreed], b"\n\n").unwrap_or(0),
+            if old_byte != new_byte {
+                break self.paragraph;
+            }
+            self.agreed = (old_at + 1, new_at + 1);
         };
-        let paragraphs = split(&self.text[offset..], &options.clone().mode(ChunkMode::Newline));
+        let paragraphs = split(&self.text[posted..], &options.clone().mode(ChunkMode::Newline));
         Some(Resume { offset, stale: paragraphs.into_iter().map(String::from).collect() })
     }
-}
-
-/// `text` less the paragraphs that `held` has too, if those are most of `held` and so no coincidence.
-pub(super) fn without_held(text: &str, held: &str) -> Option<String> {
-    let options = SplitOptions::new(usize::MAX, Unit::Bytes)
-        .ok()
-        .filter(|_| !held.is_empty())?
-        .mode(ChunkMode::Newline);
-    let mut old: BTreeSet<_> = split(held, &options).into_iter().collect();
-    let (same, new): (Vec<_>, Vec<_>) =
-        split(text, &options).into_iter().partition(|paragraph| old.remove(paragraph));
-    (2 * same.iter().map(|paragraph| paragraph.len()).sum::<usize>() > held.len())
-        .then(|| new.join("\n\n"))
 }
 
 fn is_ink(byte: u8) -> bool {
     byte > b' '
 }
 
+/// The bytes of ink from offset `from` on, with their offsets.
+fn inked(text: &str, from: usize) -> impl Iterator<Item = (usize, u8)> {
+    (from..).zip(text.as_bytes()[from..].iter().copied()).filter(|&(_, byte)| is_ink(byte))
+}
+
 /// A position in a text that stays the same when its white space is rejoined differently.
 pub(super) fn ink(text: &str) -> usize {
-    text.as_bytes()
-        .chunks(192)
+    let chunks = text.as_bytes().chunks(192);
+    chunks
         .map(|bytes| usize::from(bytes.iter().map(|&byte| u8::from(is_ink(byte))).sum::<u8>()))
         .sum()
 }

@@ -1,11 +1,12 @@
 //! What the model has written in this turn, and how a snapshot or a final compares with it.
 //!
 //! The text falls into segments, each of which becomes messages of its own. A segment is closed by a
-//! tool call, or by the first text of the next assistant message. Only the open one can be revised.
+//! tool call, an attachment, or the first text of the next assistant message. Only the open one can
+//! be revised.
 
 use alloc::string::String;
 
-use super::revision::without_held;
+use super::closed::{Closed, strip_loosely};
 use crate::directives::{Directives, Found, Tags};
 use crate::markdown::Source;
 
@@ -14,32 +15,30 @@ pub const MAX_REPLY_BYTES: usize = 16 << 20;
 
 #[derive(Debug, Default)]
 pub(super) struct Transcript {
+    /// The open segment as the model wrote it, and how far the directives have read it.
     raw: String,
-    /// Where the current message, the last closed segment and the open one start.
-    message: usize,
-    previous: usize,
-    segment: usize,
-    /// How far the directives have read.
     read: usize,
-    /// The open segment has a text end in it, where a host may or may not put white space.
-    has_seam: bool,
     directives: Directives,
+    /// The tags as they stood when it began.
+    first_tags: Tags,
+    /// It has a text end in it, where a host may or may not put white space.
+    has_seam: bool,
+    pub closed: Closed,
+    /// The raw length of the closed segments.
+    spent: usize,
     pub refused_bytes: u64,
 }
 
-/// What a snapshot or a final means for the open segment.
-pub(super) enum Change<'a> {
-    Append(&'a str),
-    Replace(&'a str),
-    /// It also changes what is closed. This is what the chat lacks of it.
-    Revise(String),
-}
-
 impl Transcript {
-    /// The length of all the raw text.
+    /// The raw length of the open segment.
     #[inline]
     pub fn len(&self) -> usize {
         self.raw.len()
+    }
+
+    /// How long that may become.
+    pub fn max_len(&self) -> usize {
+        if self.refused_bytes > 0 { self.len() } else { MAX_REPLY_BYTES - self.spent }
     }
 
     pub fn unread(&self) -> &str {
@@ -68,8 +67,7 @@ impl Transcript {
     }
 
     pub fn push(&mut self, text: &str) {
-        let room = if self.refused_bytes > 0 { 0 } else { MAX_REPLY_BYTES - self.raw.len() };
-        let (taken, refused) = text.split_at(text.floor_char_boundary(room));
+        let (taken, refused) = text.split_at(text.floor_char_boundary(self.max_len() - self.len()));
         self.raw.push_str(taken);
         self.refused_bytes = self.refused_bytes.saturating_add(refused.len() as u64);
     }
@@ -82,99 +80,84 @@ impl Transcript {
         found
     }
 
-    /// Drops the start of a tag in which the model was cut off.
+    /// Whether what is unread is plainly the start of a directive, and not a word that might have become one.
+    pub fn ends_in_broken_tag(&self) -> bool {
+        let tail = self.unread().trim_start();
+        let is_tag = (tail.starts_with("[[") || tail.starts_with('<'))
+            && !tail.contains("]]")
+            && !tail.contains('>');
+        tail.len() >= 3 && (is_tag || "NO_REPLY".starts_with(tail) || "MEDIA:".starts_with(tail))
+    }
+
+    /// Drops the start of a directive in which the model was cut off.
     pub fn drop_broken_tag(&mut self) {
-        let tail = self.unread();
-        if tail.len() >= 3
-            && !tail.contains(' ')
-            && ["[[", "<", "NO_"].iter().any(|start| tail.starts_with(start))
-        {
+        if self.ends_in_broken_tag() {
             self.read = self.raw.len();
         }
     }
 
     /// Whether the segment could end here and nothing be cut in two.
     pub fn is_at_rest(&mut self) -> bool {
-        self.unread().trim_start().is_empty() && !self.directives.in_fence()
+        self.unread().trim_start().is_empty() && self.directives.is_at_rest()
     }
 
-    pub fn end_run(&mut self) {
-        self.directives.end_run();
+    /// Ends a run of text. Unless it `parts` the runs in any case, the next one may go on with its sentence.
+    pub fn end_run(&mut self, parts: bool) {
+        self.directives.end_run(parts);
         self.has_seam = true;
     }
 
     pub fn close_segment(&mut self) {
-        if !self.raw[self.segment..].trim_start().is_empty() {
-            self.previous = self.segment;
-        }
-        (self.segment, self.read, self.has_seam) = (self.raw.len(), self.raw.len(), false);
         self.hide_segment();
+        self.spent += self.raw.len();
+        self.raw.clear();
+        (self.read, self.has_seam, self.first_tags) = (0, false, self.tags().clone());
     }
 
-    /// Takes away the visible text of the open segment. A final still compares with what was written.
+    /// Takes away the visible text of the open segment. A final that repeats it does not bring it back.
     pub fn hide_segment(&mut self) {
-        self.directives = Directives::continuing(self.directives.tags.clone());
+        self.closed.push(self.directives.text());
+        self.directives = Directives::continuing(self.tags().clone());
     }
 
     /// The open segment, which must be empty, starts a new assistant message.
     pub fn start_message(&mut self) {
-        (self.message, self.directives) = (self.segment, Directives::default());
+        self.closed.start_message();
+        (self.directives, self.first_tags) = Default::default();
     }
 
-    /// Empties the open segment. With `keeps_tags`, what its tags have asked for still holds.
-    pub fn restart(&mut self, keeps_tags: bool) {
-        self.raw.truncate(self.segment);
-        (self.read, self.has_seam, self.refused_bytes) = (self.segment, false, 0);
-        self.directives = Directives::continuing(if keeps_tags {
-            self.directives.tags.requests()
-        } else {
-            Tags::default()
-        });
-    }
-
-    /// Compares `text` with the message that it restates.
-    ///
-    /// Hosts differ in whether that takes in the segments before the open one, so both readings are
-    /// tried. A final may also be the last closed segment, or the whole turn.
-    pub fn compare<'a>(&self, text: &'a str, is_final: bool) -> Change<'a> {
-        let open = &self.raw[self.segment..];
-        let extends = |text: &'a str| match text.strip_prefix(open) {
-            None if self.has_seam => strip_loosely(text, open),
-            None => (text.trim() == open.trim()).then_some(""),
+    /// What `text` adds to the open segment, if it restates that and changes nothing.
+    pub fn tail_of<'a>(&self, text: &'a str) -> Option<&'a str> {
+        // With nothing to go by, it might be restating what is closed.
+        if self.raw.trim_start().is_empty() && self.spent > 0 {
+            return None;
+        }
+        match text.strip_prefix(&self.raw) {
+            None if self.has_seam => strip_loosely(text, &self.raw),
+            None => (text.trim() == self.raw.trim()).then_some(""),
             tail => tail,
-        };
-        let is_blank = open.trim_start().is_empty();
-        if !is_blank && let Some(tail) = extends(text) {
-            return Change::Append(tail);
-        }
-        let starts = if is_final { &[0, self.message, self.previous][..] } else { &[self.message] };
-        let mut closed = starts
-            .iter()
-            .map(|&start| &self.raw[start..self.segment])
-            .filter(|closed| !closed.trim_start().is_empty());
-        match closed.find_map(|closed| strip_loosely(text, closed)) {
-            Some(rest) => match strip_loosely(rest, open) {
-                Some(tail) => Change::Append(if is_blank { without_gap(tail) } else { tail }),
-                None => Change::Replace(without_gap(rest)),
-            },
-            None => without_held(text, &self.raw[self.message..self.segment])
-                .map_or(Change::Replace(text), Change::Revise),
         }
     }
-}
 
-/// `text` without the space that parted it from a closed segment. More than one is indentation.
-fn without_gap(text: &str) -> &str {
-    text.strip_prefix(' ').filter(|rest| !rest.starts_with(' ')).unwrap_or(text)
-}
+    /// Makes `text` the open segment, unread, and returns the visible text that it replaces.
+    pub fn replace(&mut self, text: &str, is_final: bool) -> String {
+        // A final is often the host's cleaned copy, which takes back no tag by lacking it.
+        let requests = if is_final { self.tags() } else { &self.first_tags };
+        let tags = requests.restated_by(text, &self.first_tags, is_final);
+        let old = core::mem::replace(&mut self.directives, Directives::continuing(tags));
+        self.raw.clear();
+        (self.read, self.has_seam, self.refused_bytes) = (0, false, 0);
+        self.push(text);
+        old.into_text()
+    }
 
-/// What follows `prefix` in `text`, if they differ in white space at most.
-fn strip_loosely<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
-    text.strip_prefix(prefix).or_else(|| {
-        let mut rest = text;
-        for word in prefix.split_whitespace().flat_map(str::chars) {
-            rest = rest.trim_start().strip_prefix(word)?;
-        }
-        Some(rest.strip_prefix(&prefix[prefix.trim_end().len()..]).unwrap_or(rest))
-    })
+    /// Takes what the closed segments hold out of a text that has replaced `old` and been read.
+    /// Returns whether it has changed them.
+    pub fn drop_closed(&mut self, old: &str, is_final: bool) -> bool {
+        let Some((rest, is_revision)) = self.closed.rest_of(self.text(), old, is_final) else {
+            return false;
+        };
+        self.directives.set_text(rest);
+        is_revision
+    }
 }

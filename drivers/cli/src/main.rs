@@ -3,6 +3,7 @@
 mod config;
 mod demo;
 mod input;
+mod mode;
 mod run;
 mod send;
 mod split;

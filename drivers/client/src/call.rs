@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use chatflume::wire::{Failure, Step, Wire};
-use chatflume::{Action, TurnId};
+use chatflume::{Action, RetrySettings, TurnId};
 use futures::future::{self, Either};
 
 use crate::Http;
@@ -21,8 +21,7 @@ pub struct Caller {
     pub id: TurnId,
     pub wire: Wire,
     pub access: Access,
-    /// `RetrySettings::timeout_ms`.
-    pub timeout: Duration,
+    pub retry: RetrySettings,
 }
 
 impl Caller {
@@ -61,13 +60,9 @@ impl Caller {
 
     /// A call is cut off when its turn stops waiting for it, lest it land after the next one.
     fn time_for(&self, action: &Action) -> Duration {
-        let time = match action {
-            Action::SendMedia { .. } => self.timeout.saturating_mul(4),
-            // The delivery waits for these, and they matter little.
-            Action::Typing | Action::Done { .. } => self.timeout / 4,
-            _ => self.timeout,
-        };
-        time.min(MAX_SLEEP)
+        let time = Duration::from_millis(self.retry.timeout_for(action));
+        // The delivery also waits for the calls without an outcome, and they matter little.
+        (if action.op().is_some() { time } else { time / 4 }).min(MAX_SLEEP)
     }
 }
 

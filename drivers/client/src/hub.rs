@@ -78,10 +78,14 @@ impl Hub {
         if state.is_stopped {
             return Err(Error::Stopped);
         }
-        let destination = Destination { chat: Some(&address.chat), ..Destination::default() };
+        let destination = Destination {
+            chat: Some(&address.chat),
+            thread: address.thread.as_deref(),
+            ..Destination::default()
+        };
         let id = state.dispatcher.start(settings, context.clone(), destination)?;
         if let Some(trace) = &mut state.trace {
-            trace.start(id, settings, &context, &address.chat);
+            trace.start(id, settings, &context, destination);
         }
         let ((actions, queue), (receipt, delivery)) = (mpsc::unbounded(), oneshot::channel());
         let (writer, trusted) = (Some(Waker::noop().clone()), HashSet::new());
@@ -90,8 +94,8 @@ impl Hub {
         state.poll(now);
 
         let access = Access { roots: context.media_roots, max_bytes: max_media_bytes };
-        let timeout = Duration::from_millis(settings.retry.timeout_ms);
-        let caller = Caller { hub: self.clone(), id, wire, access, timeout };
+
+        let caller = Caller { hub: self.clone(), id, wire, access, retry: settings.retry };
         // If the driver is just being dropped, its `stop` ends this turn with the others.
         _ = self.jobs.unbounded_send(Job { caller, queue });
         Ok((id, delivery))

@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 
-use chatflume::{Action, Context, Event, Settings, Time, TurnId};
+use chatflume::{Action, Context, Destination, Event, Settings, Time, TurnId};
 use serde_json::{Value, json};
 
 pub type Sink = Box<dyn FnMut(&str) + Send>;
@@ -24,14 +24,20 @@ impl Trace {
         Self { sink, names: HashMap::new(), started: 0, event: None, actions: Vec::new() }
     }
 
-    pub fn start(&mut self, id: TurnId, settings: &Settings, context: &Context, chat: &str) {
+    pub fn start(
+        &mut self,
+        id: TurnId,
+        settings: &Settings,
+        context: &Context,
+        to: Destination<'_>,
+    ) {
         self.started += 1;
         self.names.insert(id, self.started.to_string());
         let start = json!({
             "type": "start",
             "channel": settings.profile.name,
             "settings": settings,
-            "chat": chat,
+            "chat": to.chat, "thread_id": to.thread,
             "seed": context.seed,
             "reply_to": context.reply_to,
             "media_roots": context.media_roots,

@@ -44,7 +44,7 @@ pub fn main(args: &Args) -> Result<()> {
     }
 }
 
-fn load(path: &Path) -> Result<Config> {
+pub fn load(path: &Path) -> Result<Config> {
     let (mut disk, file) = Disk::open(path)?;
     Ok(Config::load(&file, &mut disk)?)
 }

@@ -7,9 +7,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use chatflume::sim::{Fault, Faults, Script, Simulation};
-use chatflume::{Context, Layer, PreviewMode, Settings};
+use chatflume::{Context, Layer, Settings};
 
 use crate::input;
+use crate::mode::Mode;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -36,20 +37,6 @@ pub struct Args {
     /// Print the calls above the finished chat
     #[arg(long)]
     calls: bool,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Mode {
-    /// Finished blocks, as ordinary messages
-    Blocks,
-    /// A preview with the latest text
-    Partial,
-    /// A preview that grows a chunk at a time
-    Block,
-    /// A status, and then the answer
-    Progress,
-    /// Only the finished answer
-    Off,
 }
 
 pub fn main(args: &Args) -> Result<()> {
@@ -91,14 +78,9 @@ fn settings(args: &Args, context: &Context) -> Result<Settings> {
     let mut settings = Settings::new(crate::profile(&args.channel)?);
     settings.text_limit = args.max.unwrap_or(settings.text_limit);
     let has_preview = settings.layer(context) == Layer::Preview;
-    let mode = args.mode.unwrap_or(if has_preview { Mode::Partial } else { Mode::Blocks });
-    settings.blocks.enabled = matches!(mode, Mode::Blocks);
-    settings.preview.mode = match mode {
-        Mode::Blocks | Mode::Off => PreviewMode::Off,
-        Mode::Partial => PreviewMode::Partial,
-        Mode::Block => PreviewMode::Block,
-        Mode::Progress => PreviewMode::Progress,
-    };
+    args.mode
+        .unwrap_or(if has_preview { Mode::Partial } else { Mode::Blocks })
+        .apply(&mut settings);
     // Small blocks, so that a short reply shows several.
     settings.blocks.chunk = settings.preview.chunk;
     settings.blocks.coalesce.min_chars = None;

@@ -4,11 +4,11 @@ use std::env;
 use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use chatflume::openclaw::Config;
-use chatflume::{PreviewMode, ReplyToMode, Settings};
+
+use chatflume::{ReplyToMode, Settings};
 use chatflume_client::{Account, Format, Target};
 
-use super::disk::Disk;
+use crate::mode::Mode;
 
 #[derive(clap::Args)]
 #[command(after_help = "The token comes from the environment, never from a flag.
@@ -70,20 +70,6 @@ enum Provider {
     Anthropic,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Mode {
-    /// Ordinary messages, posted as their text is finished
-    Blocks,
-    /// One message, kept up to date
-    Partial,
-    /// One message, which grows in steps
-    Block,
-    /// A status until the answer is complete
-    Progress,
-    /// Nothing until the answer is complete
-    Off,
-}
-
 impl Args {
     pub fn format(&self) -> Option<Format> {
         self.from.map(|provider| match provider {
@@ -107,13 +93,7 @@ impl Args {
             None => Settings::new(crate::profile(&self.channel)?),
         };
         if let Some(mode) = self.mode {
-            (settings.blocks.enabled, settings.preview.mode) = match mode {
-                Mode::Blocks => (true, PreviewMode::Off),
-                Mode::Partial => (false, PreviewMode::Partial),
-                Mode::Block => (false, PreviewMode::Block),
-                Mode::Progress => (false, PreviewMode::Progress),
-                Mode::Off => (false, PreviewMode::Off),
-            };
+            mode.apply(&mut settings);
         }
         // Most channels reply only where the text asks for it, and the flag asks for it here.
         if self.reply_to.is_some() && settings.reply_to_mode != ReplyToMode::All {
@@ -124,9 +104,9 @@ impl Args {
 
     fn configured(&self, path: &Path) -> Result<Settings> {
         ensure!(path != "-", "standard input holds the reply; give --config a file");
-        let (mut disk, file) = Disk::open(path)?;
+
         let (account, agent) = (self.account.as_deref(), self.agent.as_deref());
-        let resolved = Config::load(&file, &mut disk)?.resolve(&self.channel, account, agent)?;
+        let resolved = crate::config::load(path)?.resolve(&self.channel, account, agent)?;
         ensure!(account.is_none() || resolved.has_account, "the config has no such account");
         ensure!(agent.is_none() || resolved.has_agent, "the config has no such agent");
         Ok(resolved.settings)

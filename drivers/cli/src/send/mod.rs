@@ -1,9 +1,6 @@
 //! `chatflume send`: standard input, delivered to a real chat as it arrives.
 
 mod args;
-#[allow(dead_code, clippy::duplicate_mod, reason = "`config` keeps its loader to itself")]
-#[path = "../config/disk.rs"]
-mod disk;
 mod source;
 
 use std::fs::File;
