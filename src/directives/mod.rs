@@ -195,7 +195,10 @@ impl Directives {
             self.text.push_str(take(input, plain));
             return Ok(None);
         }
-        let could_be_media = matches!(input.bytes()[0], b'M' | b'm' | b' ' | b'\t');
+        let could_be_media = matches!(
+            input.bytes().iter().find(|byte| !matches!(byte, b' ' | b'\t')),
+            Some(b'M' | b'm') | None
+        );
         let found = if could_be_media { decided(self.read_media_line(input))? } else { None };
         if found.is_none() {
             self.state = State::InLine;

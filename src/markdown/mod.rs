@@ -34,16 +34,40 @@ pub(crate) struct Source<'a> {
 pub(crate) struct Wait {
     /// Ask again when the text is this long, in bytes.
     pub len: usize,
-    /// Or when a line ends, if that is sooner.
-    pub or_newline: bool,
+    /// Or at this, if that is sooner.
+    pub or: Option<Ending>,
+}
+
+/// The end of a line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Ending {
+    /// Of one that may be blank.
+    Blank,
+    Any,
 }
 
 impl Wait {
-    /// Whether it is time to ask again, now that `delta` has brought the text to `len`.
+    /// Whether it is time to ask again once `delta` follows `text`.
     #[inline]
-    pub fn is_over(self, len: usize, delta: &str) -> bool {
-        len >= self.len || self.or_newline && delta.bytes().any(|byte| byte == b'\n')
+    pub fn is_over(self, text: &str, delta: &str) -> bool {
+        text.len() + delta.len() >= self.len
+            || self.or.is_some_and(|ending| {
+                delta.bytes().any(|byte| byte == b'\n') && ending.is_in(text, delta)
+            })
     }
+}
+
+impl Ending {
+    fn is_in(self, text: &str, delta: &str) -> bool {
+        self == Self::Any
+            || pairs(text, delta)
+                .any(|(before, byte)| byte == b'\n' && (before <= b' ' || before == b'>'))
+    }
+}
+
+/// Each byte of `delta` with the one before it, when it follows `text`.
+pub(crate) fn pairs(text: &str, delta: &str) -> impl Iterator<Item = (u8, u8)> {
+    core::iter::once(text.bytes().next_back().unwrap_or(0)).chain(delta.bytes()).zip(delta.bytes())
 }
 
 /// An answer that no later text can change.
@@ -60,7 +84,7 @@ impl<'a> Source<'a> {
     /// its own length to ask thus costs linear time in all, however small the deltas are.
     pub fn wait(self, about: usize) -> Wait {
         let len = self.text.len();
-        Wait { len: len + 1 + len.saturating_sub(about) / 16, or_newline: false }
+        Wait { len: len + 1 + len.saturating_sub(about) / 16, or: None }
     }
 
     /// Gives `answer` if the text is complete, and waits if it is not.

@@ -88,7 +88,7 @@ impl Cutter {
         options: &SplitOptions,
         min: Option<usize>,
     ) -> Option<Piece> {
-        if text.len() < self.wait.len && !self.wait.or_newline {
+        if text.len() < self.wait.len && self.wait.or.is_none() {
             return None;
         }
         self.next(Source { text, complete: false }, options, min)

@@ -161,8 +161,9 @@ impl Machine for Splitter {
     fn handle(&mut self, _: Time, event: TextEvent<'_>) {
         match event {
             TextEvent::Delta(delta) => {
+                let is_due = self.wait.is_over(&self.text, delta);
                 self.text.push_str(delta);
-                if self.wait.is_over(self.text.len(), delta) {
+                if is_due {
                     self.cut(false);
                 }
             }

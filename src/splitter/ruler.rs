@@ -2,7 +2,7 @@
 
 use super::SplitOptions;
 use crate::Unit;
-use crate::markdown::Wait;
+use crate::markdown::{Ending, Wait};
 
 /// A budget of units and lines that is spent on a text as it arrives. Each byte is counted once.
 #[derive(Clone, Debug)]
@@ -63,7 +63,7 @@ impl Ruler {
     pub fn wait(&self) -> Wait {
         Wait {
             len: self.at.saturating_add(self.units).saturating_add(1),
-            or_newline: self.newlines.is_some(),
+            or: self.newlines.map(|_| Ending::Any),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::rank::{Rank, Reader};
 use super::ruler::Ruler;
-use crate::markdown::{Kind, Known, Wait};
+use crate::markdown::{Ending, Kind, Known, Wait};
 
 /// A place where a piece can end.
 #[derive(Clone, Copy, Debug)]
@@ -80,8 +80,8 @@ impl Reader<'_> {
         // Each new try starts the whole choice again, so it is not made for every line.
         let patient = self.source.wait(edge).len + 64;
         found.map(|found| found.is_some()).map_err(|wait| Wait {
-            len: if wait.or_newline { wait.len.min(patient) } else { wait.len },
-            or_newline: false,
+            len: if wait.or.is_some() { wait.len.min(patient) } else { wait.len },
+            or: None,
         })
     }
 
@@ -152,15 +152,25 @@ impl Reader<'_> {
             if end > edge {
                 break;
             }
+            // Until a blank line or the edge, no text can make a paragraph break.
+            let ending = if least == Rank::Paragraph { Ending::Blank } else { Ending::Any };
+            let patient = |soonest: Wait| Wait {
+                len: soonest.len.max(room.wait().len),
+                or: room.wait().or.max(Some(ending)),
+            };
             if self.scanner.is_arriving(index) {
-                let soonest = self.source.wait(end).len;
-                return Err(Wait {
-                    len: if within { soonest } else { soonest.max(room.wait().len) },
-                    or_newline: true,
+                let soonest = self.source.wait(end);
+                return Err(if within {
+                    Wait { or: Some(ending), ..soonest }
+                } else {
+                    patient(soonest)
                 });
             }
             if end > from.at {
-                let rank = self.rank_after(index, least)?;
+                let can_idle = least == Rank::Paragraph && line.shape.kind != Kind::IndentedCode;
+                let rank = self
+                    .rank_after(index, least)
+                    .map_err(|wait| if can_idle { patient(wait) } else { wait })?;
                 if rank >= least {
                     return Ok(Some(Break { end, line: index, rank }));
                 }

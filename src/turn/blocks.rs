@@ -223,8 +223,11 @@ impl BlockLane {
 
     /// Gives the outbox the next message that is due. One at a time, so that the rest can still be revised.
     pub fn pump(&mut self, now: Time, outbox: &mut Outbox) {
-        self.collect(now);
-        while !outbox.has_backlog(now)
+        if self.coalescer.deadline().is_some_and(|due| due <= now) {
+            self.collect(now);
+        }
+        while !self.is_empty()
+            && !outbox.has_backlog(now)
             && let Some(Queued { post, source }) = self.delay.poll(now)
         {
             self.posted_ink +=

@@ -31,6 +31,7 @@ pub use self::transcript::MAX_REPLY_BYTES;
 use self::transcript::Transcript;
 use self::typing::Typing;
 use crate::machine::earliest;
+use crate::markdown::{Ending, Wait};
 
 use crate::outbox::{Need, Outbox};
 use crate::{
@@ -53,11 +54,13 @@ enum Lane {
     Draft(Box<DraftLane>),
 }
 
-/// A delta can change nothing until the transcript is this long, or this byte comes.
+/// Until when a delta can change nothing.
 #[derive(Clone, Copy, Debug, Default)]
 struct Quiet {
-    len: usize,
-    byte: Option<u8>,
+    /// In the raw text of the open segment.
+    wait: Wait,
+    /// The end of a line may end the wait, and a `MEDIA:` line does.
+    watches_lines: bool,
 }
 
 /// What becomes of a tool summary.
@@ -176,17 +179,9 @@ impl Turn {
     }
 
     /// Takes a delta the short way, if it can change nothing yet.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn append_quietly(&mut self, text: &str) -> bool {
-        let is_quiet = self.transcript.len() + text.len() < self.quiet.len
-            && self.quiet.byte.is_none_or(|byte| {
-                !text.bytes().any(|other| other == byte)
-                    || byte == b':' && !self.transcript.could_name_media(text)
-            });
-        if is_quiet {
-            self.transcript.push_unchecked(text);
-        }
-        is_quiet
+        self.transcript.push_quietly(text, self.quiet.wait, self.quiet.watches_lines)
     }
 
     /// The kind of action that a poll at `now` would give, unless it is a frame that changes nothing.
@@ -207,9 +202,12 @@ impl Turn {
 
     /// Lets everything happen that only needed time to pass.
     fn catch_up(&mut self, now: Time) -> Time {
+        let has_aged = self.now < now;
         self.now.advance(now);
-        self.settle(None, Outcome::Unknown);
-        self.schedule();
+        // Each event leaves the schedule up to date.
+        if self.settle(None, Outcome::Unknown) || has_aged {
+            self.schedule();
+        }
         self.now
     }
 
@@ -219,7 +217,7 @@ impl Turn {
         match event {
             _ if self.phase == Phase::Done => return,
             Event::Tick => {}
-            Event::Outcome { op, result } => self.settle(Some(op), result),
+            Event::Outcome { op, result } => _ = self.settle(Some(op), result),
             Event::Abort => self.abort(),
             _ if self.phase == Phase::Closing => {}
             event => self.run_event(event),
@@ -254,11 +252,11 @@ impl Turn {
         action
     }
 
-    /// Takes the outcome of `op`, or with `None` checks for a time-out.
-    fn settle(&mut self, op: Option<Op>, outcome: Outcome<&str>) {
+    /// Takes the outcome of `op`, or with `None` checks for a time-out. Returns whether one was awaited.
+    fn settle(&mut self, op: Option<Op>, outcome: Outcome<&str>) -> bool {
         let is_rate_limit = matches!(outcome, Outcome::RateLimited { .. });
         if !self.outbox.settle(self.now, op, outcome) {
-            return;
+            return false;
         }
         match &mut self.lane {
             Lane::Blocks(lane) => lane.delivered(self.now),
@@ -270,6 +268,7 @@ impl Turn {
         if self.outbox.is_halted() {
             self.abort();
         }
+        true
     }
 
     /// Moves on what is due, and works out how long deltas and polls can take the short way.
@@ -302,23 +301,18 @@ impl Turn {
             _ if is_alert => Quiet::default(),
             Lane::Blocks(lane) if lane.is_eager => {
                 let (appetite, held) = (lane.appetite(), self.transcript.unread().len());
-                // Visible text is never longer than the raw. A `MEDIA:` line has a colon, and then an end.
+                // Visible text is never longer than the raw. What is held may be a `MEDIA:` line.
                 let len = (self.transcript.len() - held)
                     .saturating_add(appetite.len)
                     .min(self.transcript.max_len());
-                Quiet {
-                    len,
-                    byte: Some(if appetite.or_newline || held > "MEDIA".len() {
-                        b'\n'
-                    } else {
-                        b':'
-                    }),
-                }
+                let or = if held > "MEDIA".len() { Some(Ending::Any) } else { appetite.or };
+                Quiet { wait: Wait { len, or }, watches_lines: true }
             }
             Lane::Draft(lane) if !lane.preview.can_wait_for_text() => Quiet::default(),
-            Lane::Blocks(_) | Lane::Draft(_) => {
-                Quiet { len: self.transcript.max_len(), byte: None }
-            }
+            Lane::Blocks(_) | Lane::Draft(_) => Quiet {
+                wait: Wait { len: self.transcript.max_len(), or: None },
+                watches_lines: false,
+            },
         }
     }
 
@@ -344,7 +338,7 @@ impl Machine for Turn {
     type Event<'a> = Event<&'a str>;
     type Action = Action;
 
-    #[inline]
+    #[inline(always)]
     fn handle(&mut self, now: Time, event: Event<&str>) {
         match event {
             Event::TextDelta { text } if self.append_quietly(text) => {}

@@ -8,7 +8,7 @@ use alloc::string::String;
 
 use super::closed::{Closed, strip_loosely};
 use crate::directives::{Directives, Found, Tags};
-use crate::markdown::Source;
+use crate::markdown::{Source, Wait, pairs};
 
 /// The most text that one turn takes, in bytes.
 pub const MAX_REPLY_BYTES: usize = 16 << 20;
@@ -54,20 +54,29 @@ impl Transcript {
         &self.directives.tags
     }
 
-    /// Whether `delta`, which has a colon, could hold the end of `MEDIA:`.
-    pub fn could_name_media(&self, delta: &str) -> bool {
-        let before = self.raw.bytes().next_back().or(Some(0)).into_iter().chain(delta.bytes());
-        before.zip(delta.bytes()).any(|pair| matches!(pair, (b'A' | b'a', b':')))
+    /// Appends `delta` if that does not end `wait`, and could not hold the end of `MEDIA:`.
+    /// Without `watches_lines`, only its length counts.
+    #[inline(always)]
+    pub fn push_quietly(&mut self, delta: &str, wait: Wait, watches_lines: bool) -> bool {
+        let is_plain = || !watches_lines || !delta.bytes().any(|byte| matches!(byte, b'\n' | b':'));
+        let is_quiet =
+            self.len() + delta.len() < wait.len && (is_plain() || !self.is_news(delta, wait));
+        if is_quiet {
+            self.raw.push_str(delta);
+        }
+        is_quiet
     }
 
-    /// Appends text that is known to be within the limit.
-    #[inline]
-    pub fn push_unchecked(&mut self, text: &str) {
-        self.raw.push_str(text);
+    #[inline(never)]
+    fn is_news(&self, delta: &str, wait: Wait) -> bool {
+        wait.is_over(&self.raw, delta)
+            || pairs(&self.raw, delta).any(|pair| matches!(pair, (b'A' | b'a', b':')))
     }
 
     pub fn push(&mut self, text: &str) {
         let (taken, refused) = text.split_at(text.floor_char_boundary(self.max_len() - self.len()));
+        // Doubling from nothing would take eight allocations to get this far.
+        self.raw.reserve(1024_usize.saturating_sub(self.len()));
         self.raw.push_str(taken);
         self.refused_bytes = self.refused_bytes.saturating_add(refused.len() as u64);
     }
