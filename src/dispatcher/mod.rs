@@ -14,6 +14,7 @@ mod bot;
 mod budget;
 mod slab;
 
+use alloc::boxed::Box;
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::string::String;
 use alloc::sync::Arc;
@@ -80,7 +81,7 @@ pub enum StartError {
 #[derive(Debug, Default)]
 pub struct Dispatcher {
     now: Time,
-    turns: Slab<Entry>,
+    turns: Slab<Box<Entry>>,
     bots: Vec<Bot>,
     /// The index of each bot, by platform and account.
     bot_names: BTreeMap<(String, String), usize>,
@@ -137,13 +138,13 @@ impl Dispatcher {
             });
         let chat: Option<Arc<str>> = destination.chat.map(Arc::from);
         let thread: Arc<str> = destination.thread.unwrap_or("").into();
-        let id = self.turns.insert(Entry {
+        let id = self.turns.insert(Box::new(Entry {
             turn,
             bot,
             chat: chat.clone(),
             thread: thread.clone(),
             state: State::Asleep(None),
-        });
+        }));
         if let Some(chat) = chat {
             self.bots[bot].join(chat, (thread, id), budgets, is_group);
         }
@@ -257,7 +258,7 @@ impl Dispatcher {
         let (action, bot) = (entry.turn.poll(self.now), entry.bot);
         match action {
             Some(Action::Done { .. }) => {
-                let Entry { chat, thread, .. } = self.turns.remove(id)?;
+                let Entry { chat, thread, .. } = *self.turns.remove(id)?;
                 chat.and_then(|chat| self.bots[bot].leave(self.now, chat, (thread, id)))
                     .and_then(|next| self.place(next));
             }

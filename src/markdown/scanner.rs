@@ -35,6 +35,11 @@ pub(crate) struct Scanner {
 }
 
 impl Scanner {
+    /// A scanner for another text, with the memory of this one.
+    pub fn emptied(mut self) -> Self {
+        self.lines.clear();
+        Self { lines: self.lines, ..Self::default() }
+    }
     /// Line `index`, or `None` past the last one. Its end is final once the next line is known.
     #[inline]
     pub fn line(&mut self, source: Source<'_>, index: usize) -> Known<Option<Line>> {
@@ -152,7 +157,7 @@ impl Scanner {
         let after_blank = core::mem::replace(&mut self.after_blank, shape.kind == Kind::Blank);
         if shape.kind != Kind::Blank {
             if self.lines.capacity() == 0 {
-                self.lines.reserve((text.len() / 32).clamp(16, 96));
+                self.lines.reserve(if source.complete { 96 } else { 32 });
             }
             self.lines.push(Line {
                 start,

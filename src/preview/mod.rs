@@ -11,6 +11,7 @@
 //! A delta is only appended. A frame is built when it is polled for, so a slow chat skips frames.
 
 mod display;
+mod framer;
 mod pages;
 mod status;
 
@@ -18,18 +19,8 @@ use alloc::collections::VecDeque;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use self::pages::Pages;
-use self::status::Status;
-use crate::machine::earliest;
-use crate::{
-    Context, Machine, PreviewMode, PreviewProfile, Settings, SettingsError, SplitOptions, Time,
-    Tool,
-};
-
-/// How long the first post waits for enough text, and a bare label for something to say.
-const PATIENCE_MS: u64 = 1500;
-/// Rate limits do not stretch the interval past this.
-const MAX_INTERVAL_MS: u64 = 10_000;
+pub(crate) use self::framer::Framer;
+use crate::{Context, Machine, Settings, SettingsError, Time, Tool};
 
 /// What a [`Preview`] is told.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -91,28 +82,10 @@ pub enum Frame {
 /// ```
 #[derive(Clone, Debug)]
 pub struct Preview {
-    pub(crate) mode: PreviewMode,
-    profile: PreviewProfile,
-    pub(crate) options: SplitOptions,
-    step: Option<(usize, SplitOptions)>,
-    shows_reasoning: bool,
-    /// The draft goes out as a stream, so each frame must start with the one before.
-    pub(crate) appends: bool,
-    pages: Pages,
-    status: Status,
+    text: String,
+    framer: Framer,
     finals: VecDeque<Frame>,
     now: Time,
-    interval_ms: u64,
-    /// No frame leaves before this.
-    next_frame: Time,
-    /// When the answer's first text came, and whether more has come since the last frame.
-    first_text: Option<Time>,
-    has_new_text: bool,
-    /// When the status and the reasoning should next be looked at, and what they last showed.
-    status_due: Option<Time>,
-    last_status: Option<String>,
-    reasoning_due: Option<Time>,
-    last_reasoning: Option<String>,
 }
 
 impl Preview {
@@ -122,118 +95,9 @@ impl Preview {
     ///
     /// As [`Settings::check`].
     pub fn new(settings: &Settings, context: &Context) -> Result<Self, SettingsError> {
-        let options = settings.options_in(context)?;
-        let profile = settings.profile.preview.clone().unwrap_or_default();
-        let mode = settings.preview.mode;
-        Ok(Self {
-            mode,
-            step: (mode == PreviewMode::Block).then(|| settings.preview.chunk.within(&options)),
-            options,
-            shows_reasoning: context.reasoning,
-            appends: settings.stream(context).is_some(),
-            pages: Pages::default(),
-            status: Status::new(&settings.preview, context.seed),
-            finals: VecDeque::new(),
-            now: Time::ZERO,
-            interval_ms: if context.group {
-                profile.group_interval_ms
-            } else {
-                profile.interval_ms
-            },
-            profile,
-            next_frame: Time::ZERO,
-            first_text: None,
-            has_new_text: false,
-            status_due: None,
-            last_status: None,
-            reasoning_due: None,
-            last_reasoning: None,
-        })
+        let framer = Framer::new(settings, context, settings.preview.mode)?;
+        Ok(Self { text: String::new(), framer, finals: VecDeque::new(), now: Time::ZERO })
     }
-
-    /// Whether more text now would make no frame come sooner.
-    pub(crate) fn can_wait_for_text(&self) -> bool {
-        match self.mode {
-            PreviewMode::Partial | PreviewMode::Block => {
-                self.has_new_text && self.pages.has_shown()
-            }
-            PreviewMode::Progress | PreviewMode::Off => self.first_text.is_some(),
-        }
-    }
-
-    pub(crate) fn shows_text(&self) -> bool {
-        matches!(self.mode, PreviewMode::Partial | PreviewMode::Block)
-    }
-
-    fn add_text(&mut self, text: &str) {
-        self.pages.text.push_str(text);
-        if self.first_text.is_none() && !text.trim_start().is_empty() {
-            self.first_text = Some(self.now);
-            if self.shows_text() {
-                self.status.clear_lines();
-                self.status_due = None;
-            } else if self.last_status.is_none() {
-                self.status_due.get_or_insert(self.now + PATIENCE_MS);
-            }
-        }
-        self.has_new_text = self.first_text.is_some() && self.shows_text();
-    }
-
-    fn restart(&mut self) {
-        (self.pages, self.first_text, self.has_new_text) = (Pages::default(), None, false);
-    }
-
-    /// A status has changed. It shows unless there is a draft of the answer in its place.
-    fn touch_status(&mut self, has_changed: bool) {
-        if !(self.shows_text() && self.first_text.is_some())
-            && (has_changed || self.mode == PreviewMode::Progress)
-        {
-            self.status_due = Some(self.now);
-        }
-    }
-
-    /// The first post waits for enough text to make a useful notification.
-    fn text_due(&self) -> Option<Time> {
-        let first_text = self.first_text.filter(|_| self.has_new_text)?;
-        let is_enough = self.pages.has_shown()
-            || self.last_status.is_some()
-            || self.pages.text.chars().take(self.profile.first_chars).count()
-                == self.profile.first_chars;
-        Some(if is_enough { Time::ZERO } else { first_text + PATIENCE_MS })
-    }
-
-    fn next_frame(&mut self, now: Time) -> Option<Frame> {
-        let is_due = |due: Option<Time>| due.is_some_and(|due| due <= now);
-        if is_due(self.text_due()) {
-            self.has_new_text = false;
-            self.pages.reveal(self.step.as_ref());
-            if let Some(frame) = self.pages.frame(&self.options, self.appends) {
-                self.last_status = None;
-                return Some(frame);
-            }
-        }
-        if self.status_due.take_if(|due| *due <= now).is_some() {
-            let idle = self.profile.shows_thinking.then_some("Thinking…");
-            let status = self.status.render(idle, !self.profile.separates_reasoning, &self.options);
-            if let Some(status) = replace_if_new(&mut self.last_status, status) {
-                return Some(Frame::Status(status));
-            }
-        }
-        self.reasoning_due.take()?;
-        replace_if_new(&mut self.last_reasoning, self.status.render_reasoning(&self.options))
-            .map(Frame::Reasoning)
-    }
-
-    fn frame_due(&self) -> Option<Time> {
-        let due = earliest([self.text_due(), self.status_due, self.reasoning_due])?;
-        (self.mode != PreviewMode::Off).then_some(due.max(self.next_frame))
-    }
-}
-
-/// Returns `new`, and remembers it, if it is something else than `last`.
-fn replace_if_new(last: &mut Option<String>, new: Option<String>) -> Option<String> {
-    let new = new.filter(|new| last.as_ref() != Some(new))?;
-    Some(last.insert(new).clone())
 }
 
 impl Machine for Preview {
@@ -243,58 +107,32 @@ impl Machine for Preview {
     fn handle(&mut self, now: Time, event: PreviewEvent<'_>) {
         let now = self.now.advance(now);
         match event {
-            PreviewEvent::Delta(text) => self.add_text(text),
-            PreviewEvent::Restart => self.restart(),
-            PreviewEvent::Flush => {
-                self.pages.reveal_all();
-                self.add_text("");
+            PreviewEvent::Delta(delta) => {
+                self.text.push_str(delta);
+                self.framer.grow(now, &self.text);
             }
+            PreviewEvent::Restart => {
+                self.text.clear();
+                self.framer.restart();
+            }
+            PreviewEvent::Flush => self.framer.flush(),
             PreviewEvent::End => {
-                self.finals.push_back(Frame::finished(&self.pages.text, &self.options));
-                self.last_status = None;
-                self.restart();
+                self.finals.push_back(self.framer.end(&core::mem::take(&mut self.text)))
             }
-            PreviewEvent::Tool(tool) => {
-                let has_changed = self.status.tool(&tool);
-                self.touch_status(has_changed);
-            }
-            PreviewEvent::Note(text) => {
-                let has_changed = self.status.note(text);
-                self.touch_status(has_changed);
-            }
-            PreviewEvent::Reasoning(text) => {
-                self.status.reason(if self.shows_reasoning { text } else { "" });
-                if self.shows_reasoning && self.profile.separates_reasoning {
-                    self.reasoning_due = Some(now);
-                } else {
-                    self.touch_status(self.shows_reasoning || self.profile.shows_thinking);
-                }
-            }
-            PreviewEvent::Shown if self.next_frame == Time::ZERO => {}
-            PreviewEvent::Shown => self.next_frame = now + self.interval_ms,
-            PreviewEvent::SlowDown => {
-                self.interval_ms =
-                    self.interval_ms.saturating_mul(2).min(MAX_INTERVAL_MS.max(self.interval_ms))
-            }
+            PreviewEvent::Tool(tool) => self.framer.tool(now, &tool),
+            PreviewEvent::Note(text) => self.framer.note(now, text),
+            PreviewEvent::Reasoning(text) => self.framer.reason(now, text),
+            PreviewEvent::Shown => self.framer.shown(now),
+            PreviewEvent::SlowDown => self.framer.slow_down(),
         }
     }
 
     fn poll(&mut self, now: Time) -> Option<Frame> {
         let now = self.now.advance(now);
-        if let Some(frame) = self.finals.pop_front() {
-            return Some(frame);
-        }
-        self.frame_due().filter(|&due| due <= now)?;
-        let frame = self.next_frame(now);
-        // Text that changed nothing is looked at again sooner, but not for every delta.
-        if frame.is_some() || self.pages.has_shown() {
-            self.next_frame =
-                now + if frame.is_some() { self.interval_ms } else { self.interval_ms / 8 };
-        }
-        frame
+        self.finals.pop_front().or_else(|| self.framer.poll(now, &self.text))
     }
 
     fn deadline(&self) -> Option<Time> {
-        if self.finals.is_empty() { self.frame_due() } else { Some(Time::ZERO) }
+        if self.finals.is_empty() { self.framer.deadline() } else { Some(Time::ZERO) }
     }
 }

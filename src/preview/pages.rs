@@ -4,15 +4,14 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::{Frame, display};
+use crate::SplitOptions;
 use crate::markdown::Source;
 use crate::splitter::Cutter;
-use crate::{SplitOptions, split};
 
-/// Cuts a growing text where [`split`] will cut the whole of it. A frame costs time in proportion to
+/// Cuts a growing text where [`split`](crate::split) will cut the whole of it. A frame costs time in proportion to
 /// the pages that can still change, however long the text is.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Pages {
-    pub text: String,
     /// How much of the text may be shown. It only grows.
     visible: usize,
     cutter: Cutter,
@@ -21,35 +20,35 @@ pub(super) struct Pages {
     newly_sealed: Vec<String>,
     /// In `block` mode, cuts the steps by which the visible text grows.
     stepper: Cutter,
-    /// The pages after the sealed ones in the last frame.
-    open: Vec<String>,
+    /// The length of the pages after the sealed ones in the last frame. As the text only grows, that tells a new frame.
+    open_len: usize,
 }
 
 impl Pages {
     pub fn has_shown(&self) -> bool {
-        self.sealed > 0 || !self.open.is_empty()
+        self.sealed > 0 || self.open_len > 0
     }
 
     /// Lets everything be seen that can be. With `step`, only whole chunks are.
-    pub fn reveal(&mut self, step: Option<&(usize, SplitOptions)>) {
+    pub fn reveal(&mut self, text: &str, step: Option<&(usize, SplitOptions)>) {
         match step {
-            None => self.visible = self.visible.max(display::settled_lines(&self.text)),
+            None => self.reveal_to(display::settled_lines(text)),
             Some((min, options)) => {
-                while let Some(piece) = self.stepper.ready(&self.text, options, Some(*min)) {
-                    self.visible = self.visible.max(piece.source.end);
+                while let Some(piece) = self.stepper.ready(text, options, Some(*min)) {
+                    self.reveal_to(piece.source.end);
                 }
             }
         }
     }
 
-    pub fn reveal_all(&mut self) {
-        self.visible = self.text.len();
+    pub fn reveal_to(&mut self, len: usize) {
+        self.visible = self.visible.max(len);
     }
 
     /// The pages that have changed since the last frame, if any have. With `appends`, the last page is
     /// left as it stands, so that the next frame starts with this one.
-    pub fn frame(&mut self, options: &SplitOptions, appends: bool) -> Option<Frame> {
-        let text = &self.text[..self.visible];
+    pub fn frame(&mut self, text: &str, options: &SplitOptions, appends: bool) -> Option<Frame> {
+        let text = &text[..self.visible];
         while let Some(piece) = self.cutter.ready(text, options, None) {
             self.newly_sealed.push(piece.into_message(text).into_owned());
         }
@@ -82,18 +81,12 @@ impl Pages {
         open.retain(|page| !page.is_empty());
         let (first, mut pages) = (self.sealed, core::mem::take(&mut self.newly_sealed));
         self.sealed += pages.len();
-        if pages.is_empty() && (open == self.open || open.is_empty()) {
+        let open_len = open.iter().map(String::len).sum();
+        if pages.is_empty() && (open_len == self.open_len || open_len == 0) {
             return None;
         }
-        pages.extend_from_slice(&open);
-        self.open = open;
+        pages.extend(open);
+        self.open_len = open_len;
         Some(Frame::Draft { first, sealed: self.sealed, pages })
-    }
-}
-
-impl Frame {
-    /// The messages of a finished text.
-    pub(crate) fn finished(text: &str, options: &SplitOptions) -> Self {
-        Self::Final(split(text, options).into_iter().map(String::from).collect())
     }
 }

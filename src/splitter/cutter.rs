@@ -69,6 +69,11 @@ impl Cutter {
         Self { from: offset, gap_start: offset, ..Self::default() }
     }
 
+    /// Starts on another text, and keeps its memory for it.
+    pub fn reset(&mut self) {
+        *self = Self { scanner: core::mem::take(&mut self.scanner).emptied(), ..Self::default() };
+    }
+
     /// A copy for cutting a text as if it were complete. Its cuts are never earlier than the true ones
     /// will be, so text that is shown by them only ever moves on to a later message.
     pub fn provisional(&self) -> Self {
@@ -94,6 +99,14 @@ impl Cutter {
         self.next(Source { text, complete: false }, options, min)
             .map_err(|wait| self.wait = wait)
             .ok()?
+    }
+
+    /// The gap before the next piece, if nothing up to its end matters to the rest of the text.
+    pub fn clean_gap(&self) -> Option<Range<usize>> {
+        let draft = self.draft.as_ref().filter(|draft| draft.opening.is_none())?;
+        let line = self.scanner.known(draft.start.line);
+        (line.shape.root && line.shape.maths.is_none() && line.start == draft.start.at)
+            .then_some(self.gap_start..line.start)
     }
 
     /// How much of the text has been cut.

@@ -58,7 +58,7 @@ pub enum TextEvent<'a> {
 
 /// Cuts a text into full messages while it is still arriving, exactly where [`split`] would.
 ///
-/// It keeps the text until [`TextEvent::End`]. The clock plays no part.
+/// It lets go of the text that it has cut whenever a block starts at the top level. The clock plays no part.
 ///
 /// ```
 /// use chatflume::{Machine, SplitOptions, Splitter, TextEvent, Time, Unit};
@@ -81,6 +81,8 @@ pub struct Splitter {
     min: Option<usize>,
     cutter: Cutter,
     after_flush: bool,
+    /// What stood between the last block and the start of `text`, once the text before has been let go.
+    gap: String,
 }
 
 impl Splitter {
@@ -99,6 +101,7 @@ impl Splitter {
             min,
             cutter: Cutter::default(),
             after_flush: false,
+            gap: String::new(),
         }
     }
 
@@ -130,12 +133,22 @@ impl Splitter {
                 Ok(Some(piece)) => self.ready.push_back(Block::new(
                     &self.text,
                     piece,
+                    &mut self.gap,
                     core::mem::take(&mut self.after_flush),
                 )),
                 Ok(None) => break Wait::default(),
                 Err(wait) => break wait,
             }
         };
+        // Waiting for half of the text keeps the cost of moving the rest constant per byte.
+        if let Some(gap) =
+            self.cutter.clean_gap().filter(|gap| gap.start > 0 && gap.end > self.text.len() / 2)
+        {
+            self.gap.push_str(&self.text[gap.clone()]);
+            self.text.drain(..gap.end);
+            self.cutter.reset();
+            self.wait.len = self.wait.len.saturating_sub(gap.end);
+        }
         // One allocation for the whole wait, where doubling would make several.
         self.text.reserve(self.wait.len.saturating_sub(self.text.len()).min(4096));
     }
@@ -149,7 +162,8 @@ impl Splitter {
     fn end(&mut self) {
         self.cut(true);
         self.text.clear();
-        (self.cutter, self.after_flush) = (Cutter::default(), false);
+        self.cutter.reset();
+        self.after_flush = false;
     }
 }
 

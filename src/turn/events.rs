@@ -7,10 +7,7 @@ use super::closed::strip_loosely;
 use super::{Lane, Phase, Summaries, Turn};
 use crate::directives::{Found, ReplyTag};
 use crate::outbox::{Kind, Post, Reply};
-use crate::{
-    ChunkMode, Event, Finish, Machine, NoticeKind, PreviewEvent, ReplyToMode, Role, Tool,
-    ToolState, split,
-};
+use crate::{ChunkMode, Event, Finish, NoticeKind, ReplyToMode, Role, Tool, ToolState, split};
 
 impl Turn {
     pub(super) fn run_event(&mut self, event: Event<&str>) {
@@ -85,7 +82,7 @@ impl Turn {
     fn restart_lane(&mut self) {
         match &mut self.lane {
             Lane::Blocks(lane) => lane.restart(self.now, self.transcript.text()),
-            Lane::Draft(lane) => lane.restart(self.now),
+            Lane::Draft(lane) => lane.framer.restart(),
         }
     }
 
@@ -106,6 +103,7 @@ impl Turn {
                 }
             }
         }
+        self.transcript.share();
         if self.transcript.tags().reply != reply {
             self.update_reply();
         }
@@ -116,7 +114,7 @@ impl Turn {
             _ if self.strict_silence && self.transcript.tags().silence => {}
             Lane::Blocks(lane) if lane.is_eager => lane.feed(self.now, self.transcript.text()),
             Lane::Blocks(_) => {}
-            Lane::Draft(lane) => lane.feed(self.now, self.transcript.text()),
+            Lane::Draft(lane) => lane.framer.grow(self.now, self.transcript.text()),
         }
     }
 
@@ -155,7 +153,7 @@ impl Turn {
                 lane.flush(self.now, self.transcript.text());
                 self.post_attachments(true);
             }
-            Lane::Draft(lane) => lane.preview.handle(self.now, PreviewEvent::Flush),
+            Lane::Draft(lane) => lane.framer.flush(),
         }
     }
 
@@ -164,7 +162,7 @@ impl Turn {
         self.read_all(false);
         match &mut self.lane {
             Lane::Blocks(lane) => lane.close(self.now, self.transcript.text()),
-            Lane::Draft(lane) => lane.close(self.now, self.transcript.text(), &mut self.outbox),
+            Lane::Draft(lane) => lane.close(self.transcript.text(), &mut self.outbox),
         }
         self.transcript.close_segment();
         self.post_attachments(true);
@@ -180,7 +178,7 @@ impl Turn {
             while reasoning.read(false).is_some() {}
             visible = &reasoning.text()[len..];
         }
-        lane.preview.handle(self.now, PreviewEvent::Reasoning(visible));
+        lane.framer.reason(self.now, visible);
     }
 
     fn tool(&mut self, tool: Tool<&str>) {
@@ -191,7 +189,7 @@ impl Turn {
         }
         self.typing.tool(self.now, tool.state == ToolState::Started);
         if let Lane::Draft(lane) = &mut self.lane {
-            lane.preview.handle(self.now, PreviewEvent::Tool(tool));
+            lane.framer.tool(self.now, &tool);
         }
     }
 
@@ -209,7 +207,7 @@ impl Turn {
         match (&mut self.lane, kind, self.summaries) {
             (_, NoticeKind::ToolSummary, Summaries::Dropped) => return,
             (Lane::Draft(lane), NoticeKind::ToolSummary, Summaries::InPreview) => {
-                return lane.preview.handle(self.now, PreviewEvent::Note(text));
+                return lane.framer.note(self.now, text);
             }
             _ if self.phase == Phase::Paused && !self.hide_narration => self.close_segment(),
             (Lane::Blocks(lane), ..) if lane.is_eager && self.transcript.is_at_rest() => {
@@ -256,12 +254,9 @@ impl Turn {
         let attachments = self.take_attachments(true);
         match &mut self.lane {
             Lane::Blocks(lane) => lane.close(self.now, self.transcript.text()),
-            Lane::Draft(lane) => lane.finish(
-                self.now,
-                self.transcript.text(),
-                !attachments.is_empty(),
-                &mut self.outbox,
-            ),
+            Lane::Draft(lane) => {
+                lane.finish(self.transcript.text(), !attachments.is_empty(), &mut self.outbox)
+            }
         }
         attachments.into_iter().for_each(|post| self.post(post));
         self.phase = Phase::Closing;

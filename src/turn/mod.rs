@@ -35,8 +35,8 @@ use crate::markdown::{Ending, Wait};
 
 use crate::outbox::{Need, Outbox};
 use crate::{
-    Action, Context, Event, Layer, Machine, Op, Outcome, PreviewEvent, ReplyToMode, Settings,
-    SettingsError, SplitOptions, Time,
+    Action, Context, Event, Layer, Machine, Op, Outcome, ReplyToMode, Settings, SettingsError,
+    SplitOptions, Time,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -231,7 +231,7 @@ impl Turn {
         if self.frame_due().is_some_and(|due| due <= now) {
             self.read(false);
             if let Lane::Draft(lane) = &mut self.lane {
-                lane.pump(now, &mut self.outbox);
+                lane.pump(now, self.transcript.text(), &mut self.outbox);
             }
         }
         let mut action = self.outbox.poll(now);
@@ -260,10 +260,8 @@ impl Turn {
         }
         match &mut self.lane {
             Lane::Blocks(lane) => lane.delivered(self.now),
-            Lane::Draft(lane) => lane.preview.handle(
-                self.now,
-                if is_rate_limit { PreviewEvent::SlowDown } else { PreviewEvent::Shown },
-            ),
+            Lane::Draft(lane) if is_rate_limit => lane.framer.slow_down(),
+            Lane::Draft(lane) => lane.framer.shown(self.now),
         }
         if self.outbox.is_halted() {
             self.abort();
@@ -308,7 +306,7 @@ impl Turn {
                 let or = if held > "MEDIA".len() { Some(Ending::Any) } else { appetite.or };
                 Quiet { wait: Wait { len, or }, watches_lines: true }
             }
-            Lane::Draft(lane) if !lane.preview.can_wait_for_text() => Quiet::default(),
+            Lane::Draft(lane) if !lane.framer.can_wait_for_text() => Quiet::default(),
             Lane::Blocks(_) | Lane::Draft(_) => Quiet {
                 wait: Wait { len: self.transcript.max_len(), or: None },
                 watches_lines: false,

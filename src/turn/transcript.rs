@@ -15,7 +15,9 @@ pub const MAX_REPLY_BYTES: usize = 16 << 20;
 
 #[derive(Debug, Default)]
 pub(super) struct Transcript {
-    /// The open segment as the model wrote it, and how far the directives have read it.
+    /// The open segment as the model wrote it is the first `shared` bytes of its visible text, and then
+    /// `raw`. So a text without directives is kept once. The directives have `read` this much of `raw`.
+    shared: usize,
     raw: String,
     read: usize,
     directives: Directives,
@@ -33,7 +35,7 @@ impl Transcript {
     /// The raw length of the open segment.
     #[inline]
     pub fn len(&self) -> usize {
-        self.raw.len()
+        self.shared + self.raw.len()
     }
 
     /// How long that may become.
@@ -76,7 +78,7 @@ impl Transcript {
     pub fn push(&mut self, text: &str) {
         let (taken, refused) = text.split_at(text.floor_char_boundary(self.max_len() - self.len()));
         // Doubling from nothing would take eight allocations to get this far.
-        self.raw.reserve(1024_usize.saturating_sub(self.len()));
+        self.raw.reserve(1024_usize.saturating_sub(self.raw.len()));
         self.raw.push_str(taken);
         self.refused_bytes = self.refused_bytes.saturating_add(refused.len() as u64);
     }
@@ -87,6 +89,20 @@ impl Transcript {
         let found = self.directives.read(&mut input);
         self.read = self.raw.len() - input.text.len();
         found
+    }
+
+    /// Lets go of the raw text that has been read, if the visible text is the same.
+    pub fn share(&mut self) {
+        if self.directives.text()[self.shared..] == self.raw[..self.read] {
+            self.raw.drain(..self.read);
+            self.shared += core::mem::take(&mut self.read);
+        }
+    }
+
+    /// The visible text is about to be taken away.
+    fn unshare(&mut self) {
+        self.raw.insert_str(0, &self.directives.text()[..self.shared]);
+        self.read += core::mem::take(&mut self.shared);
     }
 
     /// Whether what is unread is plainly the start of a directive, and not a word that might have become one.
@@ -117,14 +133,15 @@ impl Transcript {
     }
 
     pub fn close_segment(&mut self) {
+        self.spent += self.len();
+        (self.shared, self.raw) = Default::default();
         self.hide_segment();
-        self.spent += self.raw.len();
-        self.raw.clear();
         (self.read, self.has_seam, self.first_tags) = (0, false, self.tags().clone());
     }
 
     /// Takes away the visible text of the open segment. A final that repeats it does not bring it back.
     pub fn hide_segment(&mut self) {
+        self.unshare();
         self.closed.push(self.directives.text());
         self.directives = Directives::continuing(self.tags().clone());
     }
@@ -137,15 +154,19 @@ impl Transcript {
 
     /// What `text` adds to the open segment, if it restates that and changes nothing.
     pub fn tail_of<'a>(&self, text: &'a str) -> Option<&'a str> {
+        let shared = &self.text()[..self.shared];
         // With nothing to go by, it might be restating what is closed.
-        if self.raw.trim_start().is_empty() && self.spent > 0 {
+        if shared.trim_start().is_empty() && self.raw.trim_start().is_empty() && self.spent > 0 {
             return None;
         }
-        match text.strip_prefix(&self.raw) {
-            None if self.has_seam => strip_loosely(text, &self.raw),
-            None => (text.trim() == self.raw.trim()).then_some(""),
-            tail => tail,
-        }
+        text.strip_prefix(shared).and_then(|rest| rest.strip_prefix(&self.raw)).or_else(|| {
+            let written = [shared, &self.raw].concat();
+            if self.has_seam {
+                strip_loosely(text, &written)
+            } else {
+                (text.trim() == written.trim()).then_some("")
+            }
+        })
     }
 
     /// Makes `text` the open segment, unread, and returns the visible text that it replaces.
@@ -155,7 +176,7 @@ impl Transcript {
         let tags = requests.restated_by(text, &self.first_tags, is_final);
         let old = core::mem::replace(&mut self.directives, Directives::continuing(tags));
         self.raw.clear();
-        (self.read, self.has_seam, self.refused_bytes) = (0, false, 0);
+        (self.shared, self.read, self.has_seam, self.refused_bytes) = (0, 0, false, 0);
         self.push(text);
         old.into_text()
     }
@@ -166,6 +187,7 @@ impl Transcript {
         let Some((rest, is_revision)) = self.closed.rest_of(self.text(), old, is_final) else {
             return false;
         };
+        self.unshare();
         self.directives.set_text(rest);
         is_revision
     }
