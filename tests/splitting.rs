@@ -289,3 +289,11 @@ fn a_header_without_outer_pipes_is_not_cut() {
         assert!(cut(&text, 100).iter().all(|message| !message.starts_with('|')));
     }
 }
+
+#[test]
+fn a_quoted_fence_keeps_the_bare_marker_above_it() {
+    assert_eq!(
+        cut("> Some words first.\n>\n> ```\n> a\n> ```", 24),
+        ["> Some words first.", ">\n> ```\n> a\n> ```"]
+    );
+}

@@ -189,8 +189,9 @@ impl Outbox {
     pub(super) fn issue(&mut self, now: Time, target: Target, step: Step) -> Option<Action> {
         let slot = self.slot_mut(target)?;
         slot.sent_as = slot.kind;
-        if slot.shown.is_none() {
-            slot.place = Place::Right;
+        match &mut slot.shown {
+            Some(shown) => shown.longest = shown.longest.max(slot.text.len()),
+            None => slot.place = Place::Right,
         }
         let slot = self.slot(target)?;
         let is_minor = slot.stage != Stage::Committed || !matches!(step, Step::Send | Step::Edit);

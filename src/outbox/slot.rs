@@ -65,6 +65,8 @@ pub(super) struct Shown {
     pub text: String,
     /// A later write may have landed.
     pub unsure: bool,
+    /// The length of the longest text that such a write could have left.
+    pub longest: usize,
     pub is_status: bool,
     pub is_draft: bool,
     pub silent: bool,
@@ -130,7 +132,9 @@ impl Slot {
 
     /// Whether writing its text can take nothing away. What it takes must first be seen on a later page.
     pub fn only_grows(&self) -> bool {
-        self.shown.as_ref().is_none_or(|shown| !shown.unsure && self.shown_len().is_some())
+        self.shown.as_ref().is_none_or(|shown| {
+            (!shown.unsure || self.text.len() >= shown.longest) && self.shown_len().is_some()
+        })
     }
 
     /// How much of its text the chat shows, unless that shows something else too.
@@ -272,7 +276,7 @@ impl Slot {
             Action::Edit { text, is_final, .. } => {
                 (shown.text, shown.is_draft, shown.unsure) = (text, !is_final, false);
                 shown.is_status = self.sent_as == Kind::Text(Role::Status);
-                shown.edits += 1;
+                (shown.edits, shown.longest) = (shown.edits + 1, 0);
             }
             Action::StreamStart { text, status, .. } => {
                 (shown.is_status, shown.stream) = (status.is_some(), Stream::Open(0));

@@ -193,9 +193,15 @@ impl Cutter {
                 mid_line: mid_line.is_some(),
                 lead: lead + &self.reopen,
             });
+        let starts_quoted_code = shape.kind == Kind::FenceOpen
+            && text[self.from.min(line.start)..line.start]
+                .lines()
+                .skip(1)
+                .all(|blank| blank.trim() == ">");
         let at = match (&opening, mid_line) {
             (Some(_), Some(at)) => at,
-            (Some(_), None) if shape.kind == Kind::Code => {
+            // In a quote, a fence keeps the bare `>` above it, as the code in it does.
+            (Some(_), None) if shape.kind == Kind::Code || starts_quoted_code => {
                 self.start_of_blanks(source, &line, options)
             }
             _ => self.from.max(line.start),
