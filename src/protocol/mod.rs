@@ -18,10 +18,11 @@ use std::format;
 use std::string::{String, ToString};
 use std::vec::Vec;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use self::rendering::Rendering;
+pub use self::rendering::Rendering;
 pub use self::start::Start;
 use crate::render::{Rendered, Renderer};
 use crate::{Action, Dispatcher, Event, MAX_OPEN_TURNS, Machine, Time, TurnId};
@@ -106,10 +107,7 @@ impl Session {
     }
 
     fn handle(&mut self, clock: Time, line: &str) -> Result<(), Error> {
-        let line = tidied(
-            serde_json::from_str(line)
-                .map_err(|error| Error::new(format!("the line is not JSON: {error}")))?,
-        )?;
+        let line = tidied(line)?;
         let Envelope { at, turn: name } = parse(&line)?;
         let now = match (line["at"].as_u64(), at) {
             (Some(exact), _) => Time(exact),
@@ -184,8 +182,19 @@ impl Session {
     }
 }
 
+/// Reads a [`Start`] or an [`Event`] as a [`Session`] does, for a host that runs the machines itself.
+///
+/// # Errors
+///
+/// If the line is not JSON, or not of that shape.
+pub fn read<T: DeserializeOwned>(line: &str) -> Result<T, Error> {
+    parse(&tidied(line)?)
+}
+
 /// The line without its nulls, which mean what an absent field does, and with its ids as strings.
-fn tidied(mut line: Value) -> Result<Value, Error> {
+fn tidied(line: &str) -> Result<Value, Error> {
+    let mut line: Value = serde_json::from_str(line)
+        .map_err(|error| Error::new(format!("the line is not JSON: {error}")))?;
     let fields = line
         .as_object_mut()
         .ok_or_else(|| Error::new(r#"the line must be an object, such as {"type": "tick"}"#))?;

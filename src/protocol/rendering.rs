@@ -5,8 +5,9 @@ use std::string::String;
 use crate::render::{Rendered, Renderer};
 use crate::{Action, Event, Op, Outcome};
 
+/// Gives the platform's own form of the text of each action of one turn.
 #[derive(Debug)]
-pub(super) struct Rendering {
+pub struct Rendering {
     renderer: Renderer,
     /// The Markdown that the open stream is confirmed to hold.
     streamed: String,
@@ -15,10 +16,13 @@ pub(super) struct Rendering {
 }
 
 impl Rendering {
+    /// For a turn that has made no call yet.
     pub fn new(renderer: Renderer) -> Self {
         Self { renderer, streamed: String::new(), pending: None }
     }
 
+    /// The form of the text of `action`, if it has any.
+    ///
     /// For a stream, it stands for `full` where there is one, and otherwise for `text`.
     pub fn of(&mut self, action: &Action) -> Option<Rendered> {
         let (op, text) = match action {
@@ -40,6 +44,7 @@ impl Rendering {
         Some(self.renderer.streamed(&self.streamed, text))
     }
 
+    /// Takes each outcome, to learn what an open stream holds.
     pub fn observe(&mut self, event: &Event) {
         if let Event::Outcome { op, result: Outcome::Ok { .. } } = event {
             self.streamed.extend(self.pending.take_if(|(own, _)| own == op).map(|(_, text)| text));
