@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 
 use chatflume::sim::{Chat, Fault, Faults, Script, check_split};
 use chatflume::{
-    Action, Context, Destination, Dispatcher, Event, Finish, MAX_OPEN_TURNS, Machine, PreviewMode,
-    Report, Settings, StartError, Time, TurnId,
+    Action, Budgets, Context, Destination, Dispatcher, Event, Finish, MAX_OPEN_TURNS, Machine,
+    PreviewMode, Rate, Report, Settings, StartError, Time, TurnId,
 };
 use common::{ABORT, final_only, play, prose, report, settings};
 
@@ -19,6 +19,8 @@ struct World {
     /// What is still to happen, by time and then in order.
     events: BTreeMap<(Time, usize), (TurnId, Event)>,
     queued: usize,
+    /// The thread of the turns that are added next.
+    thread: Option<&'static str>,
     chat_of: BTreeMap<TurnId, usize>,
     chats: BTreeMap<usize, Chat>,
     calls: Vec<(u64, usize, Action)>,
@@ -34,6 +36,7 @@ impl World {
             faults,
             events,
             queued: 0,
+            thread: None,
             chat_of,
             chats,
             calls: Vec::new(),
@@ -55,7 +58,7 @@ impl World {
             .start(
                 &self.settings,
                 context,
-                Destination { account: "bot", chat: Some(&chat.to_string()) },
+                Destination { account: "bot", chat: Some(&chat.to_string()), thread: self.thread },
             )
             .unwrap();
         self.chat_of.insert(turn, chat);
@@ -172,6 +175,16 @@ fn turns_in_one_chat_keep_their_order_through_faults() {
 }
 
 #[test]
+fn threads_share_their_chats_budget_and_do_not_wait_for_each_other() {
+    let mut world = World::new(settings("slack", PreviewMode::Off), Faults::default());
+    for (thread, ms, text) in [("a", 60_000, "Slow."), ("b", 0, "Quick."), ("c", 0, "Quick too.")] {
+        world.thread = Some(thread);
+        world.turn(0, 0, ms, text);
+    }
+    assert_eq!(world.run().times(|_, action| action.op().is_some()), [0, 1000, 60_000]);
+}
+
+#[test]
 fn a_rate_limit_holds_back_the_whole_chat_and_then_the_latest_text_goes_by_edit() {
     let mut world = World::new(
         settings("telegram", PreviewMode::Partial),
@@ -226,6 +239,29 @@ fn under_load_finals_come_first_and_previews_slow_down_evenly() {
     };
     let (light, heavy) = (frames_of_each(10), frames_of_each(300));
     assert!(light.0 > 40 && heavy.1 < 10 && heavy.1 - heavy.0 <= 1, "{light:?} {heavy:?}");
+}
+
+#[test]
+fn each_budget_binds_the_calls_that_it_is_for() {
+    let calls = |change: fn(&mut Budgets, Rate)| {
+        let mut settings = settings("matrix", PreviewMode::Partial);
+        change(&mut settings.profile.budgets, Rate { calls: 1, per_ms: 60_000 });
+        let mut world = World::new(settings, Faults::default());
+        (0..2).for_each(|chat| _ = world.turn(chat, 0, 1000, &"Twenty characters.. ".repeat(5)));
+        let world = world.run();
+        [0, 1].map(|chat| {
+            world
+                .times(|other, action| other == chat && action.op().is_some())
+                .iter()
+                .filter(|&&at| at < 60_000)
+                .count()
+        })
+    };
+    assert_eq!(calls(|_, _| {}), [5, 5]);
+    assert_eq!(calls(|budgets, rate| budgets.chat.push(rate)), [1, 1]);
+    assert_eq!(calls(|budgets, rate| budgets.group.push(rate)), [5, 1]);
+    assert_eq!(calls(|budgets, rate| budgets.frames.push(rate)), [2, 1]);
+    assert_eq!(calls(|budgets, rate| budgets.bot.push(rate)), [0, 0], "typing has spent it");
 }
 
 #[test]

@@ -82,6 +82,10 @@ impl Reader<'_> {
             {
                 return Ok(Rank::Paragraph);
             }
+            // The line may be long with trailing spaces, which are gone over for each try.
+            Err(_) if self.scanner.is_arriving(index) => {
+                return Err(self.source.wait(self.end_of(&self.scanner.known(index))));
+            }
             Err(wait) => return Err(wait),
         };
         Ok(match (kind, next.shape.kind) {
@@ -180,22 +184,22 @@ impl Reader<'_> {
             _ if line.shape.maths.is_some() || line.shape.kind == Kind::Heading => {
                 Rank::Awkward.min(rank)
             }
-            _ if rank < Rank::Sentence && self.is_underlined(index)? => Rank::Awkward,
+            _ if rank < Rank::Sentence && self.heads_next_line(index)? => Rank::Awkward,
             (kind, _) if kind != Kind::Row && !self.is_header(index, at)? => rank,
             (_, Rank::Word | Rank::Mended) => Rank::Awkward,
             _ => Rank::Mended,
         })
     }
 
-    /// Whether line `index` is a heading by the line under it. Only a short line waits to find out.
-    fn is_underlined(&mut self, index: usize) -> Known<bool> {
+    /// Whether the line under line `index` makes it a heading or a header. Only a short line waits to find out.
+    fn heads_next_line(&mut self, index: usize) -> Known<bool> {
         let longest = self.options.max / 4;
         let is_short = |line: Line| line.end - line.shape.content <= longest;
         if !is_short(self.scanner.known(index)) {
             return Ok(false);
         }
         let next = self.scanner.line(self.source, index + 1)?;
-        Ok(next.is_some_and(|next| next.shape.kind == Kind::Underline))
+        Ok(next.is_some_and(|next| matches!(next.shape.kind, Kind::Underline | Kind::Delimiter)))
     }
 
     /// Whether line `index` is a table's header. Only a line with a pipe before `at` waits to find out.
@@ -212,7 +216,8 @@ impl Reader<'_> {
 
     /// The kind of the text at `at`, and how many containers it would open, if a message began with it.
     fn kind_alone(&self, at: usize) -> Known<(Kind, usize)> {
-        const ENOUGH: usize = 24;
+        // A list marker, the longest, has nine digits, a stop and a space.
+        const ENOUGH: usize = 11;
         let rest = &self.source.bytes()[at..];
         let markup =
             rest.iter().take(ENOUGH).take_while(|&&byte| markdown::is_markup(byte)).count();
@@ -294,7 +299,7 @@ impl Reader<'_> {
 }
 
 fn rank_in_prose(head: &str, before: char, next: char) -> Rank {
-    let is_marker = |c| matches!(c, '*' | '_' | '~' | '`' | '\\' | '!' | '$');
+    let is_marker = |c| matches!(c, '*' | '_' | '~' | '`' | '\\' | '!' | '$' | '>');
     match (before.is_whitespace(), is_space(next)) {
         (true, _) => Rank::Broken,
         (false, true) if markdown::ends_sentence(head) => Rank::Sentence,

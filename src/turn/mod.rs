@@ -14,6 +14,7 @@
 
 mod attachments;
 mod blocks;
+mod closed;
 mod draft;
 mod events;
 mod revision;
@@ -30,7 +31,8 @@ pub use self::transcript::MAX_REPLY_BYTES;
 use self::transcript::Transcript;
 use self::typing::Typing;
 use crate::machine::earliest;
-use crate::markdown::Wait;
+use crate::markdown::{Ending, Wait};
+
 use crate::outbox::{Need, Outbox};
 use crate::{
     Action, Context, Event, Layer, Machine, Op, Outcome, PreviewEvent, ReplyToMode, Settings,
@@ -50,6 +52,15 @@ enum Phase {
 enum Lane {
     Blocks(Box<BlockLane>),
     Draft(Box<DraftLane>),
+}
+
+/// Until when a delta can change nothing.
+#[derive(Clone, Copy, Debug, Default)]
+struct Quiet {
+    /// In the raw text of the open segment.
+    wait: Wait,
+    /// The end of a line may end the wait, and a `MEDIA:` line does.
+    watches_lines: bool,
 }
 
 /// What becomes of a tool summary.
@@ -85,7 +96,7 @@ enum Summaries {
 pub struct Turn {
     transcript: Transcript,
     /// Until the transcript meets this, a delta is only appended. Until `due`, a poll has nothing to give.
-    quiet: Wait,
+    quiet: Quiet,
     due: Option<Time>,
     now: Time,
     phase: Phase,
@@ -140,7 +151,7 @@ impl Turn {
         };
         let mut turn = Self {
             transcript: Transcript::default(),
-            quiet: Wait::default(),
+            quiet: Quiet::default(),
             due: None,
             now: Time::ZERO,
             phase: Phase::Writing,
@@ -168,13 +179,9 @@ impl Turn {
     }
 
     /// Takes a delta the short way, if it can change nothing yet.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn append_quietly(&mut self, text: &str) -> bool {
-        let is_quiet = !self.quiet.is_over(self.transcript.len() + text.len(), text);
-        if is_quiet {
-            self.transcript.push_unchecked(text);
-        }
-        is_quiet
+        self.transcript.push_quietly(text, self.quiet.wait, self.quiet.watches_lines)
     }
 
     /// The kind of action that a poll at `now` would give, unless it is a frame that changes nothing.
@@ -195,9 +202,12 @@ impl Turn {
 
     /// Lets everything happen that only needed time to pass.
     fn catch_up(&mut self, now: Time) -> Time {
+        let has_aged = self.now < now;
         self.now.advance(now);
-        self.settle(None, Outcome::Unknown);
-        self.schedule();
+        // Each event leaves the schedule up to date.
+        if self.settle(None, Outcome::Unknown) || has_aged {
+            self.schedule();
+        }
         self.now
     }
 
@@ -207,7 +217,7 @@ impl Turn {
         match event {
             _ if self.phase == Phase::Done => return,
             Event::Tick => {}
-            Event::Outcome { op, result } => self.settle(Some(op), result),
+            Event::Outcome { op, result } => _ = self.settle(Some(op), result),
             Event::Abort => self.abort(),
             _ if self.phase == Phase::Closing => {}
             event => self.run_event(event),
@@ -242,11 +252,11 @@ impl Turn {
         action
     }
 
-    /// Takes the outcome of `op`, or with `None` checks for a time-out.
-    fn settle(&mut self, op: Option<Op>, outcome: Outcome<&str>) {
+    /// Takes the outcome of `op`, or with `None` checks for a time-out. Returns whether one was awaited.
+    fn settle(&mut self, op: Option<Op>, outcome: Outcome<&str>) -> bool {
         let is_rate_limit = matches!(outcome, Outcome::RateLimited { .. });
         if !self.outbox.settle(self.now, op, outcome) {
-            return;
+            return false;
         }
         match &mut self.lane {
             Lane::Blocks(lane) => lane.delivered(self.now),
@@ -258,6 +268,7 @@ impl Turn {
         if self.outbox.is_halted() {
             self.abort();
         }
+        true
     }
 
     /// Moves on what is due, and works out how long deltas and polls can take the short way.
@@ -283,22 +294,26 @@ impl Turn {
         self.quiet = self.quiet_until();
     }
 
-    fn quiet_until(&self) -> Wait {
-        let is_alert = self.phase != Phase::Writing
-            || self.typing.is_idle()
-            || self.reasoning.is_some()
-            || self.transcript.refused_bytes > 0;
-        let wait = match &self.lane {
-            _ if is_alert => Wait::default(),
-            // Visible text is never longer than the raw. A line's end may be that of a `MEDIA:` line.
+    fn quiet_until(&self) -> Quiet {
+        let is_alert =
+            self.phase != Phase::Writing || self.typing.is_idle() || self.reasoning.is_some();
+        match &self.lane {
+            _ if is_alert => Quiet::default(),
             Lane::Blocks(lane) if lane.is_eager => {
-                let read = self.transcript.len() - self.transcript.unread().len();
-                Wait { len: read.saturating_add(lane.appetite().len), or_newline: true }
+                let (appetite, held) = (lane.appetite(), self.transcript.unread().len());
+                // Visible text is never longer than the raw. What is held may be a `MEDIA:` line.
+                let len = (self.transcript.len() - held)
+                    .saturating_add(appetite.len)
+                    .min(self.transcript.max_len());
+                let or = if held > "MEDIA".len() { Some(Ending::Any) } else { appetite.or };
+                Quiet { wait: Wait { len, or }, watches_lines: true }
             }
-            Lane::Draft(lane) if !lane.preview.can_wait_for_text() => Wait::default(),
-            Lane::Blocks(_) | Lane::Draft(_) => Wait { len: usize::MAX, or_newline: false },
-        };
-        Wait { len: wait.len.min(MAX_REPLY_BYTES), ..wait }
+            Lane::Draft(lane) if !lane.preview.can_wait_for_text() => Quiet::default(),
+            Lane::Blocks(_) | Lane::Draft(_) => Quiet {
+                wait: Wait { len: self.transcript.max_len(), or: None },
+                watches_lines: false,
+            },
+        }
     }
 
     /// Finished messages come before any frame.
@@ -323,7 +338,7 @@ impl Machine for Turn {
     type Event<'a> = Event<&'a str>;
     type Action = Action;
 
-    #[inline]
+    #[inline(always)]
     fn handle(&mut self, now: Time, event: Event<&str>) {
         match event {
             Event::TextDelta { text } if self.append_quietly(text) => {}
