@@ -60,7 +60,8 @@ export class Bot {
     checkOptions(options, BOT_KEYS);
     checkString("channel", options.channel);
     for (const name of ["token", "base_url"] as const) checkOptional(name, options[name], "string");
-    for (const name of ["fetch", "transport"] as const) checkOptional(name, options[name], "function");
+    for (const name of ["fetch", "transport"] as const)
+      checkOptional(name, options[name], "function");
     if ((options.token == null) === (options.transport == null)) {
       throw new TypeError("give either a `token` or a `transport`");
     }

@@ -7,7 +7,15 @@ import type { Action, Context, Event } from "./types.js";
 import { Joiner, toJson } from "./unicode.js";
 
 export const CONTEXT_KEYS = [
-  "chat", "reply_to", "group", "thread", "quote", "reasoning", "batched", "media_roots", "seed",
+  "chat",
+  "reply_to",
+  "group",
+  "thread",
+  "quote",
+  "reasoning",
+  "batched",
+  "media_roots",
+  "seed",
 ];
 
 /** An open turn. */

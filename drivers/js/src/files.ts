@@ -21,7 +21,10 @@ export const files: Files = {
 
   async read(located) {
     // A link may have taken its place since it was located, and a pipe would never open.
-    const file = await open(located, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+    const file = await open(
+      located,
+      constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK,
+    );
     try {
       const stats = await file.stat();
       if (!stats.isFile()) throw new Error("it is not a regular file");

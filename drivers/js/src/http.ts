@@ -14,7 +14,8 @@ type Step = Call | Read | string;
 const MAX_RESPONSE_BYTES = 1024 * 1024;
 
 /** Node's codes for failures that come before the request is written. Browsers give none. */
-const BEFORE_SENDING = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$|CERT|^UNABLE_TO_VERIFY/;
+const BEFORE_SENDING =
+  /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$|CERT|^UNABLE_TO_VERIFY/;
 
 export function httpLink(wire: Wire, fetch: Fetch, attachments: Attachments): Link {
   return {

@@ -5,8 +5,16 @@ export type Id = string | number;
 
 /** A platform whose limits and dialect are built in. */
 export type Channel =
-  | "telegram" | "discord" | "slack" | "mattermost" | "matrix"
-  | "msteams" | "whatsapp" | "signal" | "imessage" | "irc";
+  | "telegram"
+  | "discord"
+  | "slack"
+  | "mattermost"
+  | "matrix"
+  | "msteams"
+  | "whatsapp"
+  | "signal"
+  | "imessage"
+  | "irc";
 
 /** How replies are delivered on one channel. */
 export interface ChannelOptions {
@@ -48,7 +56,14 @@ export interface Context {
 export type ModelEvent =
   | { type: "text_delta" | "text_snapshot" | "reasoning_delta"; text: string }
   | { type: "text_end" | "message_end" | "abort" }
-  | { type: "tool"; id: Id; name: string; state: "started" | "done" | "failed"; detail?: string; command?: string }
+  | {
+      type: "tool";
+      id: Id;
+      name: string;
+      state: "started" | "done" | "failed";
+      detail?: string;
+      command?: string;
+    }
   | { type: "media"; url: string; voice?: boolean }
   | { type: "notice"; text: string; kind: "tool_summary" | "approval" }
   | { type: "finish"; text?: string; media?: string[]; error?: string; reply_to?: Id };
@@ -57,7 +72,17 @@ export type ModelEvent =
 export type Outcome =
   | { result: "ok"; message?: Id }
   | { result: "rate_limited"; retry_after_ms?: number }
-  | { result: "not_sent" | "unknown" | "gone" | "too_long" | "bad_markup" | "rejected" | "fatal" | "stopped" };
+  | {
+      result:
+        | "not_sent"
+        | "unknown"
+        | "gone"
+        | "too_long"
+        | "bad_markup"
+        | "rejected"
+        | "fatal"
+        | "stopped";
+    };
 
 /** What a turn is told. */
 export type Event = ModelEvent | ({ type: "outcome"; op: number } & Outcome) | { type: "tick" };
@@ -97,12 +122,21 @@ interface Post extends Text {
 
 /** A call to the platform. Each that has an `op` wants an {@link Outcome}. */
 export type Call =
-  | ({ type: "send"; role: "block" | "preview" | "status" | "final" | "notice" | "error"; reply_to?: string } & Post)
+  | ({
+      type: "send";
+      role: "block" | "preview" | "status" | "final" | "notice" | "error";
+      reply_to?: string;
+    } & Post)
   | { type: "send_media"; op: number; key: string; url: string; voice?: boolean; reply_to?: string }
   | ({ type: "edit"; message: string; final: boolean } & Post)
   | { type: "delete"; op: number; message: string }
   | ({ type: "stream_start"; status?: string; reply_to?: string } & Text)
-  | ({ type: "stream_append" | "stream_stop"; message: string; full?: string; sequence?: number } & Text)
+  | ({
+      type: "stream_append" | "stream_stop";
+      message: string;
+      full?: string;
+      sequence?: number;
+    } & Text)
   | { type: "stream_status"; op: number; message: string; status: string; sequence?: number }
   | { type: "typing" };
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use chatflume::openclaw::Config;
 use chatflume::render::Renderer;
 use chatflume::sim::{Call, Fault, Faults, Message, Script, Simulation};
-use chatflume::{Context, Dialect, PreviewMode, Profile, Settings, Tables, Time};
+use chatflume::{Context, Dialect, PreviewMode, Profile, Tables, Time};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
@@ -43,7 +43,6 @@ pub fn channels() -> Vec<String> {
 #[wasm_bindgen]
 pub struct Playback {
     simulation: Simulation,
-    settings: Settings,
     about: Value,
     /// How many calls the page has been told of.
     told: usize,
@@ -55,7 +54,8 @@ impl Playback {
     #[wasm_bindgen(constructor)]
     pub fn new(form: &str) -> Result<Self, JsError> {
         let form: Form = serde_json::from_str(form)?;
-        let config = Config::parse(if form.config.trim().is_empty() { "{}" } else { &form.config })?;
+        let config =
+            Config::parse(if form.config.trim().is_empty() { "{}" } else { &form.config })?;
         let mut settings = config.resolve(&form.channel, None, None)?.settings;
         (settings.blocks.enabled, settings.preview.mode) = match form.mode {
             Mode::Configured => (settings.blocks.enabled, settings.preview.mode),
@@ -72,10 +72,9 @@ impl Playback {
         if form.tool {
             script = script.tool("search", Some("looking it up"), 1800);
         }
-        let simulation =
-            Simulation::new(settings.clone(), context, script.stream(&form.reply).finish())?
-                .faults(Faults::random(form.seed, form.faults, &Fault::SURVIVABLE));
-        Ok(Self { simulation, settings, about, told: 0 })
+        let simulation = Simulation::new(settings, context, script.stream(&form.reply).finish())?
+            .faults(Faults::random(form.seed, form.faults, &Fault::SURVIVABLE));
+        Ok(Self { simulation, about, told: 0 })
     }
 
     /// The layer that delivers the reply, and the findings in the config, as JSON.
@@ -90,25 +89,22 @@ impl Playback {
         }
         let run = self.simulation.so_far();
         let calls = &run.calls[std::mem::replace(&mut self.told, run.calls.len())..];
-        let messages = run.chat.messages().iter().map(|message| self.bubble(message));
+        let messages = run.chat.messages().iter().map(Self::bubble);
         json!({
             "calls": Vec::from_iter(calls.iter().map(row)),
             "bubbles": (!calls.is_empty()).then(|| Vec::from_iter(messages)),
             "report": run.report.as_ref().map(ToString::to_string),
-            "delivered": run.report.as_ref().is_some_and(|report| report.delivered),
         })
         .to_string()
     }
 
     /// Telegram's form is bare text with ranges, which a page can show without parsing any markup.
-    fn bubble(&self, message: &Message) -> Value {
+    fn bubble(message: &Message) -> Value {
         let text = message.status.as_ref().unwrap_or(&message.text);
-        let sent = Renderer::for_settings(&self.settings).render(text);
         json!({
             "id": message.id,
             "media": message.role.is_none().then_some(text),
             "shown": Renderer::new(Dialect::Telegram).tables(Tables::Code).render(text),
-            "sent": sent.html.unwrap_or(sent.text),
             "edits": message.edits,
             "streaming": message.stream.is_some(),
         })

@@ -1,0 +1,109 @@
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { tmpdir } from "node:os";
+import { json } from "node:stream/consumers";
+import { test } from "node:test";
+import { Bot, render, split, Turn } from "chatflume";
+
+async function delivered(stream, options) {
+  const posts = [];
+  const transport = (action) =>
+    action.op && { result: "ok", message: posts.push(action.text ?? action.url) };
+  const report = await new Bot({ channel: "signal", transport }).deliver(stream, {
+    chat: 1,
+    ...options,
+  });
+  return { posts, report };
+}
+
+test("fetch delivers, follows no redirect, and hides the token", async (t) => {
+  const texts = [];
+  const server = createServer(async (request, response) => {
+    const { text, chat_id } = await json(request);
+    if (chat_id === "2") return response.writeHead(307, { location: "/moved" }).end(request.url);
+    if (text) texts.push(text);
+    response.end('{"ok":true,"result":{"message_id":7}}');
+  }).listen(0, "127.0.0.1");
+  t.after(() => server.close().closeAllConnections());
+  await once(server, "listening");
+  const base_url = `http://127.0.0.1:${server.address().port}`;
+  const settings = { preview: { mode: "off" }, retry: { attempts: 1 } };
+  const bot = new Bot({ channel: "telegram", token: "1:secret", base_url, settings });
+  const report = await bot.deliver(
+    new Blob(["**Hi**"]).stream().pipeThrough(new TextDecoderStream()),
+    { chat: 1 },
+  );
+  assert.deepEqual([texts, report.messages], [["Hi"], ["7"]]);
+  const { failures } = await bot.deliver("Hi", { chat: 2 });
+  assert.match(failures[0], /307/);
+  assert.doesNotMatch(failures.join(), /secret/);
+});
+
+const halves = ["a\ud83d", "\ude00"];
+for (const [name, stream] of Object.entries({
+  strings: halves,
+  events: halves.map((text) => ({ type: "text_delta", text })),
+  parts: [
+    { type: "start" },
+    ...halves.map((delta) => ({ type: "text-delta", delta })),
+    { type: "finish", finishReason: "stop" },
+  ],
+  openai: halves.map((content, last) => ({
+    choices: [{ delta: { content }, finish_reason: last ? "stop" : null }],
+  })),
+  anthropic: [
+    ...halves.map((text) => ({ type: "content_block_delta", delta: { type: "text_delta", text } })),
+    { type: "message_stop" },
+  ],
+})) {
+  test(`a pair cut between ${name} arrives whole`, async () =>
+    assert.deepEqual((await delivered(stream)).posts, ["a😀"]));
+}
+
+test("a stream that throws keeps its text, and its error stays out of the chat", async () => {
+  const { posts, report } = await delivered(
+    (async function* () {
+      yield "So far.";
+      throw new Error("sk-1");
+    })(),
+  );
+  assert.deepEqual(posts, ["So far.", "The model failed before it finished its answer."]);
+  assert.equal(report.error.message, "sk-1");
+});
+
+test("a signal ends the reply and cancels the stream", async () => {
+  let cancelled = false;
+  const controller = new AbortController();
+  const pending = delivered(
+    new ReadableStream({
+      cancel() {
+        cancelled = true;
+      },
+    }),
+    { signal: controller.signal },
+  );
+  controller.abort();
+  assert.deepEqual([(await pending).posts, cancelled], [[], true]);
+});
+
+test("a link out of the roots is refused", async (t) => {
+  const root = mkdtempSync(`${tmpdir()}/chatflume-`);
+  t.after(() => rmSync(root, { recursive: true }));
+  writeFileSync(`${root}/in.png`, "x");
+  symlinkSync(import.meta.filename, `${root}/out.png`);
+  const { posts, report } = await delivered("MEDIA:in.png\nMEDIA:out.png", { media_roots: [root] });
+  assert.deepEqual([posts[0], report.undelivered_media], [`${root}/in.png`, [`${root}/out.png`]]);
+});
+
+test("bad arguments name their cause, and leave everything usable", () => {
+  assert.throws(() => split(1), /`text`/);
+  assert.throws(() => new Turn({ channel: "nope" }), /no channel/);
+  const turn = new Turn({ channel: "irc" });
+  assert.throws(() => turn.handle(0, { type: "nope" }), /nope/);
+  turn.handle(0, { type: "finish", text: "Hi." });
+  assert.equal(turn.poll(0).text, "Hi.");
+  assert.deepEqual(split("One.\n\nTwo.", { max: 6 }), ["One.", "Two."]);
+  assert.equal(render("**a**", { channel: "slack" }).text, "*a*");
+});
