@@ -68,7 +68,10 @@ export class Engine {
   }
 
   #append(turn: Handle, now: number, text: string): void {
-    this.deadline = this.#dispatcher.delta(turn.number, now, text);
+    this.deadline =
+      text.length <= 4
+        ? this.#dispatcher.short(turn.number, now, text.length, pair(text, 0), pair(text, 2))
+        : this.#dispatcher.delta(turn.number, now, text);
   }
 
   /** `event` with only whole characters. A half that can no longer be joined goes in as U+FFFD. */
@@ -101,6 +104,12 @@ export class Engine {
     if (now > this.#now) this.#now = now;
     return this.#now;
   }
+}
+
+/** Two UTF-16 units in one number. A read past the end would leave the engine's fast path. */
+function pair(text: string, at: number): number {
+  const low = at < text.length ? text.charCodeAt(at) : 0;
+  return at + 1 < text.length ? low | (text.charCodeAt(at + 1) << 16) : low;
 }
 
 export function actionOf(polled: Polled): Action {

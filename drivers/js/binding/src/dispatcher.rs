@@ -20,6 +20,8 @@ pub struct Dispatcher {
     ids: BTreeMap<u32, TurnId>,
     open: BTreeMap<TurnId, (u32, Option<Rendering>)>,
     last_turn: u32,
+    /// Kept so that a short delta allocates nothing.
+    scratch: String,
 }
 
 /// An action, kept on this side so that a wire need not read it back.
@@ -59,6 +61,19 @@ impl Dispatcher {
             self.machine.handle(Time(now as u64), (id, Event::TextDelta { text }));
         }
         self.deadline()
+    }
+
+    /// Takes up to four UTF-16 units, two to a number, which costs far less than a string to pass.
+    pub fn short(&mut self, turn: u32, now: f64, len: usize, first: u32, second: u32) -> f64 {
+        let units = [first as u16, (first >> 16) as u16, second as u16, (second >> 16) as u16];
+        let mut text = std::mem::take(&mut self.scratch);
+        text.clear();
+        for decoded in char::decode_utf16(units[..len.min(4)].iter().copied()) {
+            text.push(decoded.unwrap_or(char::REPLACEMENT_CHARACTER));
+        }
+        let deadline = self.delta(turn, now, &text);
+        self.scratch = text;
+        deadline
     }
 
     /// Takes any event, as JSON.
