@@ -107,3 +107,59 @@ test("bad arguments name their cause, and leave everything usable", () => {
   assert.deepEqual(split("One.\n\nTwo.", { max: 6 }), ["One.", "Two."]);
   assert.equal(render("**a**", { channel: "slack" }).text, "*a*");
 });
+
+test("files are uploaded, but not through a link out of the roots", async (t) => {
+  const root = mkdtempSync(`${tmpdir()}/chatflume-`);
+  t.after(() => rmSync(root, { recursive: true }));
+  writeFileSync(`${root}/in.png`, "contents");
+  symlinkSync(import.meta.filename, `${root}/out.png`);
+  const uploads = [];
+  const fetch = async (url, { headers, body }) => {
+    if (url.endsWith("sendPhoto"))
+      uploads.push(await (await new Response(body, { headers }).formData()).get("photo").text());
+    return Response.json({ ok: true, result: { message_id: uploads.length } });
+  };
+  const settings = { profile: { budgets: { chat: [] } } };
+  const bot = new Bot({
+    channel: "telegram",
+    token: "1:secret",
+    base_url: "http://127.0.0.1",
+    fetch,
+    settings,
+  });
+  const made = { type: "file", file: { base64: btoa("drawn"), mediaType: "image/png" } };
+  const report = await bot.deliver(["MEDIA:in.png\nMEDIA:out.png\n", made], {
+    chat: 1,
+    media_roots: [root],
+  });
+  assert.deepEqual(uploads.sort(), ["contents", "drawn"]);
+  assert.match(report.failures.join(), /leads out/);
+});
+
+test("the model is read while a call is in flight, and replies to one chat keep their order", async () => {
+  const [calls, signals] = [[], new EventTarget()];
+  const transport = async ({ op, type, text }) => {
+    if (!op) return;
+    calls.push(text);
+    if (calls.length === 1) {
+      const read = once(signals, "read");
+      signals.dispatchEvent(new Event("sent"));
+      await read;
+    }
+    return { result: "ok", message: `${type}${calls.length}` };
+  };
+  async function* first() {
+    const sent = once(signals, "sent");
+    yield { type: "notice", kind: "approval", text: "May I?" };
+    await sent;
+    yield "First.";
+    signals.dispatchEvent(new Event("read"));
+  }
+  const bot = new Bot({
+    channel: "irc",
+    transport,
+    settings: { profile: { budgets: { chat: [], bot: [] } } },
+  });
+  await Promise.all([bot.deliver(first(), { chat: 1 }), bot.deliver("Second.", { chat: 1 })]);
+  assert.deepEqual(calls, ["May I?", "First.", "Second."]);
+});
