@@ -190,7 +190,7 @@ impl Outbox {
         let slot = self.slot_mut(target)?;
         slot.sent_as = slot.kind;
         match &mut slot.shown {
-            Some(shown) => shown.longest = shown.longest.max(slot.text.len()),
+            Some(shown) => shown.longest = shown.longest.max(shown.text.len()).max(slot.text.len()),
             None => slot.place = Place::Right,
         }
         let slot = self.slot(target)?;
