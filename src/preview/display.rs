@@ -31,17 +31,18 @@ pub(super) fn settled_lines(text: &str) -> usize {
     }
 }
 
-/// `page` without a half-typed link or an empty fence at its end, and with its open spans closed.
-pub(super) fn close_spans(page: &str, is_line_over: bool) -> String {
+/// `page` without a half-typed link or an empty fence at its end, and the markers that close its open spans.
+pub(super) fn trim_unfinished(page: &str, is_line_over: bool) -> (&str, String) {
+    let plain = |len: usize| (page[..len].trim_end(), String::new());
     let (source, mut scanner) = (Source { text: page, complete: true }, Scanner::default());
-    let Ok(index) = scanner.line_before(source, page.len()) else { return page.into() };
-    let Ok(Some(line)) = scanner.line(source, index) else { return page.into() };
+    let Ok(index) = scanner.line_before(source, page.len()) else { return plain(page.len()) };
+    let Ok(Some(line)) = scanner.line(source, index) else { return plain(page.len()) };
     match line.shape.kind {
         Kind::Text | Kind::MoreText | Kind::Heading => {}
         Kind::FenceClose if index > 0 && scanner.known(index - 1).shape.kind == Kind::FenceOpen => {
-            return page[..scanner.known(index - 1).start].trim_end().into();
+            return plain(scanner.known(index - 1).start);
         }
-        _ => return page.into(),
+        _ => return plain(page.len()),
     }
     let mut inline = Inline::new(line.leaf_start);
     // A page has lost its trailing white space, which would have decided a marker at its end.
@@ -50,7 +51,7 @@ pub(super) fn close_spans(page: &str, is_line_over: bool) -> String {
     let (end, closers) = inline.unfinished(page, MAX_HELD);
     let shown = page[..end].trim_end();
     if shown.len() <= line.shape.content {
-        return page[..line.start].trim_end().into();
+        return plain(line.start);
     }
-    [shown, &closers].concat()
+    (shown, closers)
 }

@@ -45,8 +45,8 @@ impl Pages {
         self.visible = self.visible.max(len);
     }
 
-    /// The pages that have changed since the last frame, if any have. With `appends`, the last page is
-    /// left as it stands, so that the next frame starts with this one.
+    /// The pages that have changed since the last frame, if any have. With `appends`, nothing is added to
+    /// close the last page, so that the next frame starts with this one.
     pub fn frame(&mut self, text: &str, options: &SplitOptions, appends: bool) -> Option<Frame> {
         let text = &text[..self.visible];
         while let Some(piece) = self.cutter.ready(text, options, None) {
@@ -68,15 +68,19 @@ impl Pages {
         let last = pieces.pop();
         let mut open: Vec<String> =
             pieces.into_iter().map(|piece| piece.into_message(text).into_owned()).collect();
-        match last {
-            Some(last) if appends => open.push(last.into_open_message(text)),
-            Some(last) => {
-                let page = last.into_message(text);
-                let closed = display::close_spans(&page, text.ends_with(char::is_whitespace));
+        if let Some(last) = last {
+            let (is_fence, page) = (last.is_closed(), last.into_message(text));
+            let (shown, closers) =
+                display::trim_unfinished(&page, text.ends_with(char::is_whitespace));
+            let closed = [shown, &closers].concat();
+            open.push(match shown.rsplit_once('\n') {
+                Some((code, _closer)) if appends && is_fence && shown.len() == page.len() => {
+                    code.trim_end().into()
+                }
                 // Where the closing markers do not fit, the page is about to be cut anyway.
-                open.push(if options.fits(&closed) { closed } else { page.into_owned() });
-            }
-            None => {}
+                _ if appends || !options.fits(&closed) => shown.into(),
+                _ => closed,
+            });
         }
         open.retain(|page| !page.is_empty());
         let (first, mut pages) = (self.sealed, core::mem::take(&mut self.newly_sealed));

@@ -34,15 +34,9 @@ impl Piece {
         self.repaired.map_or(Cow::Borrowed(&text[self.source]), Cow::Owned)
     }
 
-    /// The message without the line that closes its fence, so that it can still grow at its end.
-    pub fn into_open_message(self, text: &str) -> String {
-        let is_closed = !self.closing.is_empty();
-        let message = self.into_message(text);
-        message
-            .rsplit_once('\n')
-            .filter(|_| is_closed)
-            .map_or(&*message, |(open, _)| open.trim_end())
-            .into()
+    /// Whether something was added to close it.
+    pub fn is_closed(&self) -> bool {
+        !self.closing.is_empty()
     }
 }
 
