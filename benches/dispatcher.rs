@@ -9,7 +9,8 @@ use chatflume::{
     Profile, Settings, Time, TurnId,
 };
 
-/// How much each turn writes, in deltas of 4 characters: about as much as a typical reply. Each gets one every 20 ms.
+/// How much each turn writes, in deltas of 4 characters: about as much as a typical reply. Each
+/// gets one every 20 ms.
 const DELTAS: usize = 750;
 
 fn main() {

@@ -11,9 +11,9 @@ pub struct Op(pub u64);
 
 /// A call to the platform, or the end of the turn.
 ///
-/// An action with an `op` wants an [`Event::Outcome`](crate::Event::Outcome), and the next one waits
-/// for it. Every `text` is Markdown. A `key` is the same on each retry of one request, and differs
-/// between requests: pass it wherever the platform takes an idempotency key.
+/// An action with an `op` wants an [`Event::Outcome`](crate::Event::Outcome), and the next one
+/// waits for it. Every `text` is Markdown. A `key` is the same on each retry of one request, and
+/// differs between requests: pass it wherever the platform takes an idempotency key.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(
     feature = "serde",

@@ -25,8 +25,9 @@ pub enum CoalescerEvent {
 /// Merges consecutive blocks for as long as they fit in one message.
 ///
 /// Blocks that were cut from one run of text are rejoined exactly as the source had them, with
-/// their repairs undone. Others get the joiner of the options' [`BreakPreference`](crate::BreakPreference)
-/// between two paragraphs, and a blank line anywhere else.
+/// their repairs undone. Others get the joiner of the options'
+/// [`BreakPreference`](crate::BreakPreference) between two paragraphs, and a blank line anywhere
+/// else.
 ///
 /// ```
 /// use chatflume::{Coalescer, CoalescerEvent, Machine, SplitOptions, Time, Unit};

@@ -40,7 +40,8 @@ pub struct DelayScheduler<T> {
     queue: VecDeque<Queued<T>>,
     /// This many at its front have no pause.
     skipped: usize,
-    /// When the last item left, and the pause that follows it. There is none before the first paced item.
+    /// When the last item left, and the pause that follows it. There is none before the first paced
+    /// item.
     pause: Option<(Time, u64)>,
 }
 

@@ -82,7 +82,8 @@ pub struct Tool<S = String> {
     pub state: ToolState,
     /// A few words on what it is doing, for the reader.
     pub detail: Option<S>,
-    /// The command that it runs. It may hold secrets, so it is hidden unless the settings say otherwise.
+    /// The command that it runs. It may hold secrets, so it is hidden unless the settings say
+    /// otherwise.
     pub command: Option<S>,
 }
 

@@ -1,8 +1,8 @@
 //! Delivers a streamed LLM reply to a chat platform, without doing any I/O.
 //!
-//! A [`Turn`] takes the model's [`Event`]s and gives the [`Action`]s that put its answer in the chat:
-//! whole, once, in messages that fit and still read as Markdown, whatever the platform does to the
-//! calls. You make the calls and tell it the time, so it runs under any executor, or none.
+//! A [`Turn`] takes the model's [`Event`]s and gives the [`Action`]s that put its answer in the
+//! chat: whole, once, in messages that fit and still read as Markdown, whatever the platform does
+//! to the calls. You make the calls and tell it the time, so it runs under any executor, or none.
 //!
 //! ```
 //! use chatflume::{Action, Context, Event, Finish, Machine, Outcome, Profile, Settings, Time, Turn};

@@ -51,7 +51,8 @@ impl Unit {
 /// The size of a Markdown message once it is rendered for a platform.
 ///
 /// Rendering can make a text longer, as when `&` becomes `&amp;`. With a measure, a message must
-/// be within the limit both as Markdown and as measured, so the `text` of an action always is. Any `Fn(&str) -> usize` is a measure.
+/// be within the limit both as Markdown and as measured, so the `text` of an action always is. Any
+/// `Fn(&str) -> usize` is a measure.
 pub trait Measure: Send + Sync {
     /// The size that the platform counts for `markdown`. Equal texts must give equal sizes.
     fn size(&self, markdown: &str) -> usize;

@@ -6,7 +6,8 @@ use chatflume::sim::{Faults, Run, Script};
 use chatflume::{Action, Context, Event, Finish, PreviewMode, ReplyToMode, Settings};
 use common::{MESSAGE_END, blocks, delta, final_only, frames, play, play_in, settings};
 
-/// The chat for `text`. It must be the same with a delta boundary at any point, and no frame may show more.
+/// The chat for `text`. It must be the same with a delta boundary at any point, and no frame may
+/// show more.
 #[track_caller]
 fn chat(text: &str) -> Vec<String> {
     let mut preview = settings("matrix", PreviewMode::Partial);

@@ -34,7 +34,8 @@ pub fn deltas(text: &str, width: usize) -> Vec<&str> {
     starts.windows(2).map(|pair| &text[pair[0]..pair[1]]).collect()
 }
 
-/// The nanoseconds of CPU time that one pass of `work` takes: the median of five samples, after a warm-up.
+/// The nanoseconds of CPU time that one pass of `work` takes: the median of five samples, after a
+/// warm-up.
 pub fn time<T>(mut work: impl FnMut() -> T) -> f64 {
     let mut sample = || {
         let (start, mut passes) = (ProcessTime::now(), 0);

@@ -1,4 +1,5 @@
-//! A config either gets an error or gives settings that work, and migrating it changes none of them.
+//! A config either gets an error or gives settings that work, and migrating it changes none of
+//! them.
 #![no_main]
 
 use chatflume::Profile;

@@ -1,5 +1,5 @@
-//! A dispatcher with any settings, events, clock and outcomes: late, repeated, missing or for no call.
-//! Every message fits, no deadline spins, and every turn ends.
+//! A dispatcher with any settings, events, clock and outcomes: late, repeated, missing or for no
+//! call. Every message fits, no deadline spins, and every turn ends.
 #![no_main]
 
 use chatflume::{

@@ -1,4 +1,5 @@
-//! In every dialect, a message is within the limit once rendered, is not blank, and has sound entities.
+//! In every dialect, a message is within the limit once rendered, is not blank, and has sound
+//! entities.
 #![no_main]
 
 use std::sync::Arc;

@@ -67,7 +67,8 @@ libfuzzer_sys::fuzz_target!(|input: Input| {
             script.event(Event::Finish(Finish { error: Some("Failed."), ..Finish::default() }))
         }
     });
-    // An outcome that is later than the next try is the same as none, and an endless wait ends the turn.
+    // An outcome that is later than the next try is the same as none, and an endless wait ends the
+    // turn.
     let bounded = |fault| match fault {
         Fault::Slow { ms } => Fault::Slow { ms: ms % 15_400 },
         Fault::RateLimit { ms } => Fault::RateLimit { ms: ms % 1_000_000 },

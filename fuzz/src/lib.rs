@@ -1,4 +1,5 @@
-//! Inputs that the fuzz targets share. Random bytes seldom spell Markdown, so text is made of parts.
+//! Inputs that the fuzz targets share. Random bytes seldom spell Markdown, so text is made of
+//! parts.
 
 use arbitrary::{Arbitrary, Result, Unstructured};
 use chatflume::{BreakPreference, ChunkMode, SplitOptions, Unit};

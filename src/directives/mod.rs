@@ -9,8 +9,8 @@
 //!    rest of that line      after a tag
 //! ```
 //!
-//! Only a tail that could still become a directive is held back. Nothing in code is a directive, and
-//! no directive changes text that has been passed on.
+//! Only a tail that could still become a directive is held back. Nothing in code is a directive,
+//! and no directive changes text that has been passed on.
 
 mod media_line;
 mod tags;
@@ -121,7 +121,8 @@ impl Directives {
         !self.probe.in_fence(&self.text) && !markdown::is_unfinished(&self.text)
     }
 
-    /// Ends a run of text. The next starts a paragraph if `parts`, or unless it plainly goes on with this one.
+    /// Ends a run of text. The next starts a paragraph if `parts`, or unless it plainly goes on
+    /// with this one.
     pub fn end_run(&mut self, parts: bool) {
         self.state = State::AfterRun;
         if parts || self.text.is_empty() {
@@ -147,7 +148,8 @@ impl Directives {
         }
     }
 
-    /// Takes from the front of `input` until something is found. What it leaves must be offered again.
+    /// Takes from the front of `input` until something is found. What it leaves must be offered
+    /// again.
     pub fn read<'a>(&mut self, input: &mut Source<'a>) -> Option<Found<'a>> {
         while !input.text.is_empty() {
             let step = match self.state {
@@ -329,7 +331,8 @@ impl Directives {
 
 /// The length of the whole lines at the start of `text` that hold no trace of a directive.
 fn plain_lines(text: &[u8]) -> usize {
-    // `<`, `[[`, the `O_` of `NO_REPLY` and the `A:` of `MEDIA:`. Without branches, a chunk is a few vector instructions.
+    // `<`, `[[`, the `O_` of `NO_REPLY` and the `A:` of `MEDIA:`. Without branches, a chunk is a
+    // few vector instructions.
     let is_trace = |(&a, &b): (&u8, &u8)| {
         (a == b'<')
             | (a == b'[') & (b == b'[')

@@ -55,10 +55,12 @@ pub enum StartError {
 
 /// Many [`Turn`]s as one machine, with one deadline.
 ///
-/// - No call goes over the [`Budgets`](crate::Budgets) of its chat or its bot. Those of the first turn count.
+/// - No call goes over the [`Budgets`](crate::Budgets) of its chat or its bot. Those of the first
+///   turn count.
 /// - A rate limit on one turn holds back all that share it.
 /// - A turn makes no call until those before it in its chat and thread have ended.
-/// - Finished messages come before frames, and frames before "typing". Equals take turns, so no chat
+/// - Finished messages come before frames, and frames before "typing". Equals take turns, so no
+///   chat
 ///   starves, and previews slow down as the load grows.
 ///
 /// ```
@@ -238,7 +240,8 @@ impl Dispatcher {
             } else {
                 let &(_, bot) = self.bot_alarms.first().filter(|(alarm, _)| *alarm <= now)?;
                 let (ticket @ (need, _, id), _) = self.bots[bot].next()?;
-                // While it waited, its need may have changed, or another thread have spent its chat's budget.
+                // While it waited, its need may have changed, or another thread have spent its
+                // chat's budget.
                 self.place(id);
                 if self.turns.get(id)?.state != State::Queued(ticket) {
                     continue;

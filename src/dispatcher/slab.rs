@@ -2,7 +2,8 @@
 
 use alloc::vec::Vec;
 
-/// Names a turn in a [`Dispatcher`](crate::Dispatcher). No two turns of one dispatcher have the same.
+/// Names a turn in a [`Dispatcher`](crate::Dispatcher). No two turns of one dispatcher have the
+/// same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TurnId {
     /// Counts up, so that ids sort by age.

@@ -22,7 +22,8 @@ pub(crate) struct CodeProbe {
 }
 
 impl CodeProbe {
-    /// Whether a character appended to `text` would be code. `ahead` is that character and what follows.
+    /// Whether a character appended to `text` would be code. `ahead` is that character and what
+    /// follows.
     pub fn is_code(&mut self, text: &str, ahead: Source<'_>) -> Known<bool> {
         Ok(self.is_code_block(text, "") || self.in_span(text.as_bytes(), ahead)?)
     }

@@ -43,7 +43,8 @@ struct Opener {
     /// The marker's first byte, or for TeX's `\(` and `\[` the backslash.
     byte: u8,
     marker: Range<usize>,
-    /// The length of the whole run if it could also have closed a span, for CommonMark's rule of three.
+    /// The length of the whole run if it could also have closed a span, for CommonMark's rule of
+    /// three.
     run: usize,
     two_sided: bool,
 }
@@ -106,8 +107,9 @@ impl Inline {
         self.spans.binary_search_by_key(&offset, |span| span.closer.end).is_ok()
     }
 
-    /// How much of `text`, which has been read and will go on, can be shown, and the markers that close it.
-    /// A link that began within `patience` bytes of the end is held back until it is whole.
+    /// How much of `text`, which has been read and will go on, can be shown, and the markers that
+    /// close it. A link that began within `patience` bytes of the end is held back until it is
+    /// whole.
     pub fn unfinished(&self, text: &str, patience: usize) -> (usize, String) {
         let (mut end, mut closers) = (self.next.min(text.len()), String::new());
         // Reading stops at backticks that nothing has closed yet.

@@ -121,8 +121,8 @@ impl Scanner {
         blocks
     }
 
-    /// Notes that no line before `index` will be asked for again. `after` is the state of the blocks
-    /// after that line, and can be left out if it is a root.
+    /// Notes that no line before `index` will be asked for again. `after` is the state of the
+    /// blocks after that line, and can be left out if it is a root.
     pub fn forget_before(&mut self, index: usize, after: Option<Blocks>) {
         self.checkpoint = (index, after);
         let count = index - self.dropped;

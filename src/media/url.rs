@@ -1,6 +1,7 @@
 //! Tells a public `https` URL from one that could reach into the host's own network.
 //!
-//! URL parsers disagree about odd spellings, so this accepts only the plain ones on which all agree.
+//! URL parsers disagree about odd spellings, so this accepts only the plain ones on which all
+//! agree.
 
 use core::net::{Ipv4Addr, Ipv6Addr};
 
@@ -39,7 +40,8 @@ fn is_public_host(host: &str) -> bool {
         !label.is_empty()
             && label.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'))
     };
-    // A last label that starts with a digit makes a parser read the whole as an address, as in `0x7f.1`.
+    // A last label that starts with a digit makes a parser read the whole as an address, as in
+    // `0x7f.1`.
     let is_public = |top: &str| {
         top.starts_with(char::is_alphabetic)
             && !PRIVATE_DOMAINS.iter().any(|private| private.eq_ignore_ascii_case(top))

@@ -14,7 +14,8 @@ use super::{ConfigError, Place, tree};
 
 const STREAMING: &str = "streaming";
 
-/// An older key in the text, and the current keys that take its place, with the text of their values.
+/// An older key in the text, and the current keys that take its place, with the text of their
+/// values.
 struct Move {
     old: CstObjectProp,
     new: BTreeMap<&'static str, String>,
@@ -86,7 +87,8 @@ impl Editor {
             old.object_value_or_set();
         }
         for (path, value) in new {
-            // Right after the old key, a new `streaming` comes to stand under the comments above it.
+            // Right after the old key, a new `streaming` comes to stand under the comments above
+            // it.
             let mut key = self.member(&parent, STREAMING, Some(old.property_index() + 1), is_bare);
             for name in path.split('.').skip(1) {
                 key = self.member(&key.object_value_or_set(), name, None, is_bare);

@@ -17,7 +17,8 @@
 //! ```
 //!
 //! Keys that have nothing to do with delivery are skipped. No error, finding or change quotes them.
-//! Time and memory are linear in the size of the config, which [`MAX_BYTES`] and [`MAX_DEPTH`] bound.
+//! Time and memory are linear in the size of the config, which [`MAX_BYTES`] and [`MAX_DEPTH`]
+//! bound.
 
 // text ─ tree ─ host ─ read (schema, older) ─▶ levels ─ resolve (layer) ─▶ settings ─ check
 //                        └─▶ older keys ─ migrate (edit) ─▶ text

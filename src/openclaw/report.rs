@@ -21,7 +21,8 @@ pub struct Position {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Place {
-    /// Its path as written, such as `channels.slack.streaming.mode`. Empty for the config as a whole.
+    /// Its path as written, such as `channels.slack.streaming.mode`. Empty for the config as a
+    /// whole.
     pub key: String,
     /// Where it stands, if the config was text.
     pub position: Option<Position>,

@@ -19,7 +19,8 @@ use super::{ConfigError, Place, Position};
 pub const MAX_BYTES: usize = 2 << 20;
 /// How deep objects and lists may nest in one file.
 pub const MAX_DEPTH: usize = 64;
-/// A path shows this many characters of an id, so that a long one is not copied for each key below it.
+/// A path shows this many characters of an id, so that a long one is not copied for each key below
+/// it.
 const MAX_SHOWN: usize = 80;
 
 pub(super) type Object = BTreeMap<String, Node>;

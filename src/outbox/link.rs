@@ -165,7 +165,8 @@ impl Link {
         self.uncertain
     }
 
-    /// Takes the outcome of `op`, or of a time-out if that is `None`. Returns whose it was and what it comes to.
+    /// Takes the outcome of `op`, or of a time-out if that is `None`. Returns whose it was and what
+    /// it comes to.
     pub fn settle(
         &mut self,
         now: Time,
@@ -276,7 +277,8 @@ impl Link {
     }
 }
 
-/// Mixes a request's text into its key, so that two turns with one seed share keys only where they say the same.
+/// Mixes a request's text into its key, so that two turns with one seed share keys only where they
+/// say the same.
 fn fingerprint(random: u64, action: &Action) -> u64 {
     let (Action::Send { text, .. }
     | Action::Edit { text, .. }

@@ -85,7 +85,8 @@ enum Health {
 #[derive(Debug)]
 struct Stale {
     slot: Slot,
-    /// [`Outbox::losses`] when it became so. If that has grown, this may be the only copy of some text.
+    /// [`Outbox::losses`] when it became so. If that has grown, this may be the only copy of some
+    /// text.
     losses: u32,
 }
 
@@ -107,7 +108,8 @@ pub(crate) struct Outbox {
     last_serial: Serial,
     /// The target of the last reply.
     replied_to: Option<String>,
-    /// How many finals were given up, how many messages in a row no try got through for, and how many drafts vanished.
+    /// How many finals were given up, how many messages in a row no try got through for, and how
+    /// many drafts vanished.
     losses: u32,
     dead_ends: u32,
     vanished: u32,
@@ -284,7 +286,8 @@ impl Outbox {
         self.link.limited_until
     }
 
-    /// Takes the outcome of `op`, or with `None` checks for a time-out. Returns whether one was awaited.
+    /// Takes the outcome of `op`, or with `None` checks for a time-out. Returns whether one was
+    /// awaited.
     pub fn settle(&mut self, now: Time, op: Option<Op>, outcome: Outcome<&str>) -> bool {
         let Some((serial, action, verdict)) = self.link.settle(now, op, outcome) else {
             return false;

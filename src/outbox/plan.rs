@@ -96,7 +96,8 @@ impl Outbox {
         self.slots[index].step(&self.rules)
     }
 
-    /// Has slot `index` sent anew, and its later pages after it. With `deletes`, the old message goes.
+    /// Has slot `index` sent anew, and its later pages after it. With `deletes`, the old message
+    /// goes.
     pub(super) fn replace(&mut self, index: usize, deletes: bool) {
         self.misplace_pages_after(index);
         if let Some(shown) = self.slots[index].shown.take().filter(|_| deletes) {
@@ -115,7 +116,8 @@ impl Outbox {
         later.for_each(|slot| slot.place = Place::Wrong);
     }
 
-    /// Settles for what slot `index` shows. All that is left is to trim it, or to close its stream or draft.
+    /// Settles for what slot `index` shows. All that is left is to trim it, or to close its stream
+    /// or draft.
     fn wind_down(&mut self, index: usize) -> Option<Step> {
         let next_is_shown = self
             .slots

@@ -1,4 +1,5 @@
-//! What each verdict changes. Streams fall back to edits, edits to new messages, and those to the report.
+//! What each verdict changes. Streams fall back to edits, edits to new messages, and those to the
+//! report.
 
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -42,7 +43,8 @@ impl Outbox {
                 self.report.leftover.push(message.clone());
             }
             (Verdict::Done(id), _) => {
-                // A stream that had to stop before its text did leaves the rest of the turn to edits.
+                // A stream that had to stop before its text did leaves the rest of the turn to
+                // edits.
                 let stopped_early = is_growing && matches!(action, Action::StreamStop(_));
                 slot.confirm(action, id, order);
                 self.rules.streams &= !stopped_early;
@@ -145,7 +147,8 @@ impl Outbox {
 fn doubt(slot: &mut Slot) {
     if let Some(shown) = &mut slot.shown {
         shown.unsure = true;
-        // A status may have turned into a part of the answer, and is as precious as one from here on.
+        // A status may have turned into a part of the answer, and is as precious as one from here
+        // on.
         if shown.is_status && slot.sent_as != Kind::Text(Role::Status) {
             (shown.is_status, shown.text) = (false, String::new());
         }

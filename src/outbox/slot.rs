@@ -130,7 +130,8 @@ impl Slot {
         self.shown.as_ref().is_some_and(|shown| !shown.unsure && shown.text == self.text)
     }
 
-    /// Whether writing its text can take nothing away. What it takes must first be seen on a later page.
+    /// Whether writing its text can take nothing away. What it takes must first be seen on a later
+    /// page.
     pub fn only_grows(&self) -> bool {
         self.shown.as_ref().is_none_or(|shown| {
             (!shown.unsure || self.text.len() >= shown.longest) && self.shown_len().is_some()
@@ -169,7 +170,8 @@ impl Slot {
         (may_write && needs_edit && has_edit).then_some(Step::Edit)
     }
 
-    /// A stream takes only more of the same text. For anything else it is stopped, and edits take over.
+    /// A stream takes only more of the same text. For anything else it is stopped, and edits take
+    /// over.
     fn stream_step(&self, shown: &Shown) -> Option<Step> {
         let goes_on = !shown.unsure
             && if self.is_status() {
@@ -229,7 +231,8 @@ impl Slot {
             Step::Append => Action::StreamAppend(streamed(&self.text, message)),
             Step::AppendAndStop => Action::StreamStop(streamed(&self.text, message)),
             Step::Stop => {
-                // An append that may have landed is covered by the whole text, but never sent again as new.
+                // An append that may have landed is covered by the whole text, but never sent again
+                // as new.
                 let covers =
                     shown.unsure && !self.is_status() && self.text.starts_with(shown.streamed());
                 let stop = streamed(if covers { &self.text } else { shown.streamed() }, message);

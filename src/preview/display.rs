@@ -9,8 +9,8 @@ const MAX_HELD: usize = 1024;
 
 /// How much of `text` can be shown, by its lines. What is left could still change its kind.
 ///
-/// That is a line that is only markers so far, a table row that is not finished, and a table's header
-/// until the row under it makes it one.
+/// That is a line that is only markers so far, a table row that is not finished, and a table's
+/// header until the row under it makes it one.
 pub(super) fn settled_lines(text: &str) -> usize {
     let near = text.ceil_char_boundary(text.len().saturating_sub(MAX_HELD));
     let line_start = |end: usize| {
@@ -31,7 +31,8 @@ pub(super) fn settled_lines(text: &str) -> usize {
     }
 }
 
-/// `page` without a half-typed link or an empty fence at its end, and the markers that close its open spans.
+/// `page` without a half-typed link or an empty fence at its end, and the markers that close its
+/// open spans.
 pub(super) fn trim_unfinished(page: &str, is_line_over: bool) -> (&str, String) {
     let plain = |len: usize| (page[..len].trim_end(), String::new());
     let (source, mut scanner) = (Source { text: page, complete: true }, Scanner::default());

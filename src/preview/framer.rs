@@ -101,7 +101,8 @@ impl Framer {
                 self.status_due.get_or_insert(now + PATIENCE_MS);
             }
         }
-        // The first post waits for enough text to make a useful notification. An edit notifies nobody.
+        // The first post waits for enough text to make a useful notification. An edit notifies
+        // nobody.
         let enough = self.profile.first_chars;
         if self.pages.has_shown()
             || self.last_status.is_some()

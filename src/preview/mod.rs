@@ -38,7 +38,8 @@ pub enum PreviewEvent<'a> {
     Tool(Tool<&'a str>),
     /// A line for the status.
     Note(&'a str),
-    /// More reasoning. Unless the context asks for it, only the fact that the model is thinking may show.
+    /// More reasoning. Unless the context asks for it, only the fact that the model is thinking may
+    /// show.
     Reasoning(&'a str),
     /// The last frame has arrived only now, so the interval counts from here.
     Shown,

@@ -8,8 +8,8 @@ use crate::SplitOptions;
 use crate::markdown::Source;
 use crate::splitter::Cutter;
 
-/// Cuts a growing text where [`split`](crate::split) will cut the whole of it. A frame costs time in proportion to
-/// the pages that can still change, however long the text is.
+/// Cuts a growing text where [`split`](crate::split) will cut the whole of it. A frame costs time
+/// in proportion to the pages that can still change, however long the text is.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Pages {
     /// How much of the text may be shown. It only grows.
@@ -20,7 +20,8 @@ pub(super) struct Pages {
     newly_sealed: Vec<String>,
     /// In `block` mode, cuts the steps by which the visible text grows.
     stepper: Cutter,
-    /// The length of the pages after the sealed ones in the last frame. As the text only grows, that tells a new frame.
+    /// The length of the pages after the sealed ones in the last frame. As the text only grows,
+    /// that tells a new frame.
     open_len: usize,
 }
 
@@ -45,16 +46,17 @@ impl Pages {
         self.visible = self.visible.max(len);
     }
 
-    /// The pages that have changed since the last frame, if any have. With `appends`, nothing is added to
-    /// close the last page, so that the next frame starts with this one.
+    /// The pages that have changed since the last frame, if any have. With `appends`, nothing is
+    /// added to close the last page, so that the next frame starts with this one.
     pub fn frame(&mut self, text: &str, options: &SplitOptions, appends: bool) -> Option<Frame> {
         let text = &text[..self.visible];
         while let Some(piece) = self.cutter.ready(text, options, None) {
             self.newly_sealed.push(piece.into_message(text).into_owned());
         }
 
-        // The rest is cut as if the text ended here, by a copy that is then thrown away. A second guess
-        // would rest on the first, so with more than two pages the frame waits for a cut to be settled.
+        // The rest is cut as if the text ended here, by a copy that is then thrown away. A second
+        // guess would rest on the first, so with more than two pages the frame waits for a cut to
+        // be settled.
         let is_beyond_two_pages = (text.len() - self.cutter.position()) / 8 > options.max;
         let mut cutter = (!is_beyond_two_pages).then(|| self.cutter.provisional())?;
         let mut pieces: Vec<_> = core::iter::from_fn(|| {

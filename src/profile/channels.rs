@@ -39,7 +39,8 @@ impl Profile {
             .map(|index| PROFILES[index]())
     }
 
-    /// Telegram. Reports differ on whether it counts code points or UTF-16, and UTF-16 is safe for both.
+    /// Telegram. Reports differ on whether it counts code points or UTF-16, and UTF-16 is safe for
+    /// both.
     pub fn telegram() -> Self {
         let preview = PreviewProfile {
             group_interval_ms: 3000,
@@ -103,7 +104,8 @@ impl Profile {
         }
     }
 
-    /// Slack. It documents 4000 characters for an edit and is reported to count bytes, which is safe for both.
+    /// Slack. It documents 4000 characters for an edit and is reported to count bytes, which is
+    /// safe for both.
     pub fn slack() -> Self {
         let preview = PreviewProfile {
             displaces_blocks: true,

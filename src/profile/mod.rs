@@ -52,7 +52,8 @@ pub struct Profile {
     pub typing_needs_thread: bool,
     /// The rates that it allows.
     pub budgets: Budgets,
-    /// How many messages it takes in one reply, if there is a cap. Nothing is streamed then, so that each can be full.
+    /// How many messages it takes in one reply, if there is a cap. Nothing is streamed then, so
+    /// that each can be full.
     pub max_messages: Option<u32>,
     /// How a live preview works, if there can be one.
     pub preview: Option<PreviewProfile>,
@@ -100,13 +101,15 @@ pub struct PreviewProfile {
     pub group_interval_ms: u64,
     /// The first post notifies the reader, so it waits a moment for this many characters.
     pub first_chars: usize,
-    /// How often one message can be edited, if there is a cap. The last edit is kept for the final text.
+    /// How often one message can be edited, if there is a cap. The last edit is kept for the final
+    /// text.
     pub max_edits: Option<u32>,
     /// The platform's own kind of stream, if it has one.
     pub stream: Option<StreamProfile>,
     /// A draft is marked as one, so it needs a last edit even if its text is complete.
     pub marks_drafts: bool,
-    /// In `progress` mode, the status draft is edited into the answer. Otherwise the answer is a new message.
+    /// In `progress` mode, the status draft is edited into the answer. Otherwise the answer is a
+    /// new message.
     pub reuses_status: bool,
     /// A final that brings attachments is sent anew, and its preview removed.
     pub resends_with_media: bool,

@@ -101,7 +101,8 @@ impl Session {
         }
     }
 
-    /// Answers one line. `clock` counts if it has no `at`. A bad line gets an error and changes nothing.
+    /// Answers one line. `clock` counts if it has no `at`. A bad line gets an error and changes
+    /// nothing.
     pub fn line(&mut self, clock: Time, line: &str) -> String {
         self.handle(clock, line).map_or_else(|error| error.to_line(), |()| to_json(&self.poll()))
     }
@@ -134,7 +135,8 @@ impl Session {
         }
         let (settings, context) = start.resolve(self.seeds.u64(..))?;
         settings.check().map_err(Error::new)?;
-        // With no turn open, an earlier time is a new origin, as where two traces are replayed in a row.
+        // With no turn open, an earlier time is a new origin, as where two traces are replayed in a
+        // row.
         if self.open.is_empty() && now < self.now {
             self.dispatcher = Dispatcher::new();
         }
@@ -182,7 +184,8 @@ impl Session {
     }
 }
 
-/// Reads a [`Start`] or an [`Event`] as a [`Session`] does, for a host that runs the machines itself.
+/// Reads a [`Start`] or an [`Event`] as a [`Session`] does, for a host that runs the machines
+/// itself.
 ///
 /// # Errors
 ///

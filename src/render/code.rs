@@ -74,7 +74,8 @@ pub(super) fn content(out: &mut String, code: &str, family: Family) {
     }
 }
 
-/// `text` with no `len` backticks in a row, for a platform where nothing else stops them ending code.
+/// `text` with no `len` backticks in a row, for a platform where nothing else stops them ending
+/// code.
 pub(super) fn without_run(text: &str, len: usize) -> Cow<'_, str> {
     if runs(text).all(|run| run < len) {
         return text.into();

@@ -59,7 +59,8 @@ fn slack(out: &mut String, text: &str, place: Place) {
     html(out, &text[done..]);
 }
 
-/// Escapes only what could be markup where it stands, since each backslash counts against the limit.
+/// Escapes only what could be markup where it stands, since each backslash counts against the
+/// limit.
 fn markdown(out: &mut String, text: &str, syntax: &Syntax, place: Place) {
     let (bytes, is_common) = (text.as_bytes(), syntax.family == Family::CommonMark);
     let digits = bytes.iter().take_while(|byte| byte.is_ascii_digit()).count();

@@ -1,8 +1,9 @@
 //! Makes the parser read a text as the splitter's scanner does.
 //!
-//! CommonMark swallows raw HTML and link definitions, and takes TeX for escapes and emphasis. So the
-//! parser is given a copy in which the characters at fault are replaced by inert ones of the same
-//! length, and what it finds is read back from the original. A mask that falls in code does no harm.
+//! CommonMark swallows raw HTML and link definitions, and takes TeX for escapes and emphasis. So
+//! the parser is given a copy in which the characters at fault are replaced by inert ones of the
+//! same length, and what it finds is read back from the original. A mask that falls in code does no
+//! harm.
 
 use std::borrow::Cow;
 use std::ops::Range;

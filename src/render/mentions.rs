@@ -1,4 +1,5 @@
-//! Keeps a text from pinging everyone. It works on parsed text, so escapes and entities hide nothing.
+//! Keeps a text from pinging everyone. It works on parsed text, so escapes and entities hide
+//! nothing.
 
 use std::string::String;
 use std::vec::Vec;

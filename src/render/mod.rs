@@ -17,8 +17,8 @@
 //! # Ok::<(), chatflume::SettingsError>(())
 //! ```
 //!
-//! A text is parsed once, into a flat list of nodes. One writer serves every dialect that is made of
-//! lines, and reads what differs from a table; another writes HTML. Time is linear in the text.
+//! A text is parsed once, into a flat list of nodes. One writer serves every dialect that is made
+//! of lines, and reads what differs from a table; another writes HTML. Time is linear in the text.
 
 mod caps;
 mod code;
@@ -99,11 +99,12 @@ impl Renderer {
         self.write(&mut read::lines(&with_line_feeds(text)))
     }
 
-    /// The form of `new`, which a native stream adds to `before`, the Markdown that it holds so far.
+    /// The form of `new`, which a native stream adds to `before`, the Markdown that it holds so
+    /// far.
     ///
-    /// A stream cannot take text back, and what a marker means depends on what follows it. So streams
-    /// carry Markdown, which the platform reads itself, and only mass mentions are defused. The
-    /// results for the parts of a text add up to the result for the whole, wherever it is cut.
+    /// A stream cannot take text back, and what a marker means depends on what follows it. So
+    /// streams carry Markdown, which the platform reads itself, and only mass mentions are defused.
+    /// The results for the parts of a text add up to the result for the whole, wherever it is cut.
     pub fn streamed(&self, before: &str, new: &str) -> Rendered {
         let text = match self.mass_mentions {
             true => new.into(),
@@ -117,7 +118,8 @@ impl Renderer {
     }
 
     fn parse_and_render<'a>(&self, markdown: &'a str) -> (Rendered, Vec<Node<'a>>) {
-        // Where the platform reads pipes as a table, a table left as it was written is a native one.
+        // Where the platform reads pipes as a table, a table left as it was written is a native
+        // one.
         let has_tables = self.tables != Tables::Off || self.syntax().columns > 0;
         let mut nodes = read::markdown(markdown, has_tables);
         if !nodes.iter().any(Node::is_visible) {

@@ -84,7 +84,8 @@ impl<'a> Table<'a> {
         Node::CodeBlock { language: String::new(), text: text.into() }
     }
 
-    /// For each row its first cell in bold, then an item for every other. The header labels them all.
+    /// For each row its first cell in bold, then an item for every other. The header labels them
+    /// all.
     fn bullets(&self) -> Vec<Node<'a>> {
         let is_short = |cell: &Cell<'_>| cell.len() + write::bare(cell).len() <= MAX_LABEL;
         let (labels, rows) = match self.rows.split_first() {

@@ -67,7 +67,8 @@ pub struct ChunkSettings {
 )]
 #[cfg_attr(feature = "arbitrary", derive(arbitrary::Arbitrary))]
 pub struct CoalesceSettings {
-    /// A quiet spell ends a message only once it is this long. Without it, the blocks' own least size counts.
+    /// A quiet spell ends a message only once it is this long. Without it, the blocks' own least
+    /// size counts.
     pub min_chars: Option<usize>,
     /// Blocks are merged up to this size. Without it, up to the channel's limit.
     pub max_chars: Option<usize>,

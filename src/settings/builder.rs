@@ -47,7 +47,8 @@ impl SettingsBuilder {
         self.with(|it| (it.blocks.enabled, it.preview_first) = (true, false))
     }
 
-    /// Delivers in a preview. After [`blocks`](Self::blocks), those serve the turns that cannot have one.
+    /// Delivers in a preview. After [`blocks`](Self::blocks), those serve the turns that cannot
+    /// have one.
     pub fn preview(self, mode: PreviewMode) -> Self {
         self.with(|it| (it.preview.mode, it.preview_first) = (mode, true))
     }

@@ -57,7 +57,8 @@ pub struct Settings {
     pub reply_to_mode: ReplyToMode,
     /// Leaves out the text that a tool call follows. Blocks then wait for the end of the run.
     pub hide_narration: bool,
-    /// `NO_REPLY` beside other text silences what has not gone out of that message. By default it is only removed.
+    /// `NO_REPLY` beside other text silences what has not gone out of that message. By default it
+    /// is only removed.
     pub strict_silence: bool,
     /// Says that the bot is typing while it works with nothing to show.
     pub typing: bool,

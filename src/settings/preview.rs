@@ -30,8 +30,8 @@ pub struct PreviewSettings {
     pub tool_progress: bool,
     /// What such a line tells of a command.
     pub command_text: CommandText,
-    /// The first line of a status: one of these, drawn for each turn. Without any, it has no such line.
-    /// `None` means "Working…" in `progress` mode, and no line in the others.
+    /// The first line of a status: one of these, drawn for each turn. Without any, it has no such
+    /// line. `None` means "Working…" in `progress` mode, and no line in the others.
     pub labels: Option<Vec<String>>,
     /// How many of the latest tool lines a status shows: 8 by default.
     pub max_lines: usize,

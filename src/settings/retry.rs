@@ -13,18 +13,22 @@ use crate::error::{SettingsError, at_least, in_order};
 #[cfg_attr(feature = "arbitrary", derive(arbitrary::Arbitrary))]
 #[non_exhaustive]
 pub struct RetrySettings {
-    /// How often a part of the answer is tried: 8 by default. Drafts and clean-up are tried at most 3 times.
+    /// How often a part of the answer is tried: 8 by default. Drafts and clean-up are tried at most
+    /// 3 times.
     pub attempts: u32,
-    /// The pause after a first failure: 500 by default. It doubles each time, plus up to a quarter of jitter.
+    /// The pause after a first failure: 500 by default. It doubles each time, plus up to a quarter
+    /// of jitter.
     pub min_delay_ms: u64,
     /// Where the doubling stops: 30,000 by default.
     pub max_delay_ms: u64,
-    /// With no outcome after this long, the outcome is unknown: 15,000 by default. An attachment has four times as long.
+    /// With no outcome after this long, the outcome is unknown: 15,000 by default. An attachment
+    /// has four times as long.
     pub timeout_ms: u64,
-    /// The turn gives up on the chat when rate limits in a row add up to more: 15 minutes by default.
+    /// The turn gives up on the chat when rate limits in a row add up to more: 15 minutes by
+    /// default.
     pub max_wait_ms: u64,
-    /// Where the platform takes no key, a send with an unknown outcome is made once more, at the risk
-    /// of a repeat. On by default, since losing an answer is worse.
+    /// Where the platform takes no key, a send with an unknown outcome is made once more, at the
+    /// risk of a repeat. On by default, since losing an answer is worse.
     pub resend_unknown: bool,
 }
 
@@ -42,7 +46,8 @@ impl Default for RetrySettings {
 }
 
 impl RetrySettings {
-    /// How long a turn waits for the outcome of `action`, in milliseconds. A driver should cut the call off by then.
+    /// How long a turn waits for the outcome of `action`, in milliseconds. A driver should cut the
+    /// call off by then.
     pub fn timeout_for(&self, action: &Action) -> u64 {
         self.timeout_ms.saturating_mul(if matches!(action, Action::SendMedia { .. }) {
             4

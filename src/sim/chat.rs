@@ -32,7 +32,8 @@ pub struct Message {
     pub status: Option<String>,
 }
 
-/// One chat on a platform. It refuses what the platform would, and remembers keys as long as it would.
+/// One chat on a platform. It refuses what the platform would, and remembers keys as long as it
+/// would.
 #[derive(Clone, Debug)]
 pub struct Chat {
     profile: Profile,
@@ -58,7 +59,8 @@ impl Chat {
         self.messages.iter().map(|message| message.text.as_str()).collect()
     }
 
-    /// Makes a call. Returns what a driver would answer, which for some calls and faults is nothing.
+    /// Makes a call. Returns what a driver would answer, which for some calls and faults is
+    /// nothing.
     pub fn call(&mut self, now: Time, action: &Action, fault: Option<Fault>) -> Option<Outcome> {
         action.op()?;
         let has_markup =
@@ -79,7 +81,8 @@ impl Chat {
                 target.into_iter().for_each(|index| self.messages[index].stream = None);
                 return Some(Outcome::Stopped);
             }
-            // A repeated request is answered from memory, so nothing would tell the turn of the deletion.
+            // A repeated request is answered from memory, so nothing would tell the turn of the
+            // deletion.
             (Some(Fault::Deleted), Some(index)) if !is_repeat => _ = self.messages.remove(index),
             (Some(Fault::Expired), Some(index)) => self.messages[index].stream = None,
             _ => {}

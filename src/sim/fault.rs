@@ -78,7 +78,8 @@ enum Plan {
 }
 
 impl Faults {
-    /// Faults for the calls with these numbers. The first call that wants an outcome is number zero.
+    /// Faults for the calls with these numbers. The first call that wants an outcome is number
+    /// zero.
     pub fn at(faults: impl IntoIterator<Item = (usize, Fault)>) -> Self {
         Self { plan: Plan::At(faults.into_iter().collect()), calls: 0 }
     }

@@ -26,7 +26,8 @@ pub struct Block {
 }
 
 impl Block {
-    /// `earlier_gap` is the gap before `text`, if the piece is its first and that is not the start of all.
+    /// `earlier_gap` is the gap before `text`, if the piece is its first and that is not the start
+    /// of all.
     pub(super) fn new(
         text: &str,
         piece: Piece,

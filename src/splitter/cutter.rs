@@ -1,4 +1,5 @@
-//! Cuts a text into pieces, one at a time. It holds no text, so every caller keeps its own just once.
+//! Cuts a text into pieces, one at a time. It holds no text, so every caller keeps its own just
+//! once.
 //!
 //! ```text
 //!            first ink                a break that fits
@@ -68,8 +69,8 @@ impl Cutter {
         *self = Self { scanner: core::mem::take(&mut self.scanner).emptied(), ..Self::default() };
     }
 
-    /// A copy for cutting a text as if it were complete. Its cuts are never earlier than the true ones
-    /// will be, so text that is shown by them only ever moves on to a later message.
+    /// A copy for cutting a text as if it were complete. Its cuts are never earlier than the true
+    /// ones will be, so text that is shown by them only ever moves on to a later message.
     pub fn provisional(&self) -> Self {
         Self { is_provisional: true, ..self.clone() }
     }
@@ -110,7 +111,8 @@ impl Cutter {
 
     /// The next piece, or `None` when a complete text is used up.
     ///
-    /// With `min`, a piece ends at the first preferred break that makes it so long. Without, it is filled.
+    /// With `min`, a piece ends at the first preferred break that makes it so long. Without, it is
+    /// filled.
     pub fn next(
         &mut self,
         source: Source<'_>,
@@ -239,7 +241,8 @@ impl Cutter {
     }
 }
 
-/// Where a fence's info string starts, if it would fill a message. That is no language, so it is shown as code.
+/// Where a fence's info string starts, if it would fill a message. That is no language, so it is
+/// shown as code.
 fn overlong_info(text: &str, line: &Line, options: &SplitOptions) -> Option<usize> {
     let opener = text[line.shape.content..line.end].trim_end();
     let info = opener.trim_start_matches(['`', '~']);

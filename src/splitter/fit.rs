@@ -56,7 +56,8 @@ pub(super) struct Fitted {
 }
 
 impl Reader<'_> {
-    /// Ends `draft`. Repairs and rendering take room too, so the end moves back until all of it fits.
+    /// Ends `draft`. Repairs and rendering take room too, so the end moves back until all of it
+    /// fits.
     pub fn fit(&mut self, draft: &mut Draft) -> Known<Fitted> {
         let (text, options, start) = (self.source.text, self.options, draft.start);
         let floor = draft.minimum.as_mut().and_then(|minimum| minimum.edge(text));

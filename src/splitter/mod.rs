@@ -2,7 +2,8 @@
 //!
 //! The [`cutter`] drives the work for one piece after another: [`ruler`] finds how much fits,
 //! [`rank`] says how good each break is, [`search`] picks one, [`repair`] and [`opening`] make both
-//! sides of it well-formed, and [`fit`] holds the result to the limits. Time is linear in the text, for any text and any size of delta.
+//! sides of it well-formed, and [`fit`] holds the result to the limits. Time is linear in the text,
+//! for any text and any size of delta.
 
 mod block;
 mod cutter;
@@ -58,7 +59,8 @@ pub enum TextEvent<'a> {
 
 /// Cuts a text into full messages while it is still arriving, exactly where [`split`] would.
 ///
-/// It lets go of the text that it has cut whenever a block starts at the top level. The clock plays no part.
+/// It lets go of the text that it has cut whenever a block starts at the top level. The clock plays
+/// no part.
 ///
 /// ```
 /// use chatflume::{Machine, SplitOptions, Splitter, TextEvent, Time, Unit};
@@ -81,7 +83,8 @@ pub struct Splitter {
     min: Option<usize>,
     cutter: Cutter,
     after_flush: bool,
-    /// What stood between the last block and the start of `text`, once the text before has been let go.
+    /// What stood between the last block and the start of `text`, once the text before has been let
+    /// go.
     gap: String,
 }
 

@@ -72,7 +72,8 @@ fn push_dedented(message: &mut String, line: &str, blocks: &Blocks, inherited: u
         return message.push_str(line);
     }
     message.extend(repeat_n("> ", quotes));
-    // A tab is as wide as its column makes it, so one that is structure becomes spaces. In code it stays.
+    // A tab is as wide as its column makes it, so one that is structure becomes spaces. In code it
+    // stays.
     let structure = match blocks.leaf {
         Leaf::Fenced(fence) if entered.len() == blocks.containers.len() => {
             fence.indent.min(cursor.indent())

@@ -59,7 +59,8 @@ pub(super) struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// Where a piece that ends with `line` ends. Trailing spaces are part of code, and not of prose.
+    /// Where a piece that ends with `line` ends. Trailing spaces are part of code, and not of
+    /// prose.
     #[inline]
     pub fn end_of(&self, line: &Line) -> usize {
         if line.shape.kind == Kind::Code || self.source.bytes()[line.end - 1].is_ascii_graphic() {
@@ -117,7 +118,8 @@ impl Reader<'_> {
     }
 
     fn rank_of_soft_break(&mut self, index: usize, next: &Line) -> Known<Rank> {
-        // `2. Then` is a paragraph's line after text and a list item alone, and looks the same as both.
+        // `2. Then` is a paragraph's line after text and a list item alone, and looks the same as
+        // both.
         if self.kind_alone(next.shape.content)?.0 != Kind::Text {
             return Ok(Rank::Broken);
         }
@@ -191,7 +193,8 @@ impl Reader<'_> {
         })
     }
 
-    /// Whether the line under line `index` makes it a heading or a header. Only a short line waits to find out.
+    /// Whether the line under line `index` makes it a heading or a header. Only a short line waits
+    /// to find out.
     fn heads_next_line(&mut self, index: usize) -> Known<bool> {
         let longest = self.options.max / 4;
         let is_short = |line: Line| line.end - line.shape.content <= longest;
@@ -202,7 +205,8 @@ impl Reader<'_> {
         Ok(next.is_some_and(|next| matches!(next.shape.kind, Kind::Underline | Kind::Delimiter)))
     }
 
-    /// Whether line `index` is a table's header. Only a line with a pipe before `at` waits to find out.
+    /// Whether line `index` is a table's header. Only a line with a pipe before `at` waits to find
+    /// out.
     fn is_header(&mut self, index: usize, at: usize) -> Known<bool> {
         let content = self.scanner.known(index).shape.content;
         if !self.source.bytes()[content..at.min(content + 128)].contains(&b'|') {
@@ -214,7 +218,8 @@ impl Reader<'_> {
             .is_some_and(|next| next.shape.kind == Kind::Delimiter))
     }
 
-    /// The kind of the text at `at`, and how many containers it would open, if a message began with it.
+    /// The kind of the text at `at`, and how many containers it would open, if a message began with
+    /// it.
     fn kind_alone(&self, at: usize) -> Known<(Kind, usize)> {
         // A list marker, the longest, has nine digits, a stop and a space.
         const ENOUGH: usize = 11;
@@ -230,7 +235,8 @@ impl Reader<'_> {
         Ok((blocks.read(rest, 0..len).kind, blocks.containers.len()))
     }
 
-    /// Lowers `rank` if a cut that ends a piece at `end` and starts the next at `resume` is in a span.
+    /// Lowers `rank` if a cut that ends a piece at `end` and starts the next at `resume` is in a
+    /// span.
     fn rank_among_spans(
         &mut self,
         index: usize,
@@ -247,7 +253,8 @@ impl Reader<'_> {
         })
     }
 
-    /// The spans around `end`, innermost first, if all of them can be closed there and reopened at `resume`.
+    /// The spans around `end`, innermost first, if all of them can be closed there and reopened at
+    /// `resume`.
     pub fn mendable_spans(&self, end: usize, resume: usize) -> SmallVec<[&Span; 4]> {
         let (text, mut spans) = (self.source.bytes(), self.inline.around(end));
         let mendable = |span: &&Span| {

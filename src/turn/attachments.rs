@@ -40,8 +40,8 @@ impl Attachments {
         self.waiting.retain(|attachment| attachment.from_host.is_some());
     }
 
-    /// The waiting attachments that are new and allowed. Unless `is_last_call`, the model's audio stays
-    /// behind, since a voice tag may yet follow it.
+    /// The waiting attachments that are new and allowed. Unless `is_last_call`, the model's audio
+    /// stays behind, since a voice tag may yet follow it.
     pub fn take(&mut self, has_voice_tag: bool, is_last_call: bool, reply: &Reply) -> Vec<Post> {
         let can_go = |attachment: &mut Attachment| {
             is_last_call

@@ -28,10 +28,12 @@ pub(super) struct BlockLane {
     pub reply: Reply,
     role: Role,
     segment: u64,
-    /// How much of the open segment the chunker has had, and how much ink of it has gone to the outbox.
+    /// How much of the open segment the chunker has had, and how much ink of it has gone to the
+    /// outbox.
     fed: usize,
     posted_ink: usize,
-    /// After a revision: what was posted, until the new text has passed it, and then its old paragraphs.
+    /// After a revision: what was posted, until the new text has passed it, and then its old
+    /// paragraphs.
     posted: Option<Posted>,
     stale: BTreeSet<String>,
     pub revised: bool,
@@ -103,7 +105,8 @@ impl BlockLane {
         self.collect(now);
     }
 
-    /// Takes the white space that `text` has gained between two runs as read. The chunker adds its own.
+    /// Takes the white space that `text` has gained between two runs as read. The chunker adds its
+    /// own.
     pub fn skip_separator(&mut self, text: &str) {
         self.fed = text.len();
     }
@@ -138,7 +141,8 @@ impl BlockLane {
         }
     }
 
-    /// The open segment, which was `old`, starts over. What has not been posted of it never will be.
+    /// The open segment, which was `old`, starts over. What has not been posted of it never will
+    /// be.
     pub fn restart(&mut self, now: Time, old: &str) {
         self.release(now);
         self.delay
@@ -221,7 +225,8 @@ impl BlockLane {
         }
     }
 
-    /// Gives the outbox the next message that is due. One at a time, so that the rest can still be revised.
+    /// Gives the outbox the next message that is due. One at a time, so that the rest can still be
+    /// revised.
     pub fn pump(&mut self, now: Time, outbox: &mut Outbox) {
         if self.coalescer.deadline().is_some_and(|due| due <= now) {
             self.collect(now);

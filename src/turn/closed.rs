@@ -64,7 +64,8 @@ impl Closed {
         self.new_paragraphs(text).map(|new| (new, true))
     }
 
-    /// `text` less the paragraphs that the message has closed, if it is another version of that message.
+    /// `text` less the paragraphs that the message has closed, if it is another version of that
+    /// message.
     fn new_paragraphs(&self, text: &str) -> Option<String> {
         let closed = Some(&self.text[self.message..]).filter(|closed| !closed.is_empty())?;
         let options = SplitOptions::new(usize::MAX, Unit::Bytes).ok()?.mode(ChunkMode::Newline);

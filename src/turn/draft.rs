@@ -16,9 +16,11 @@ pub(super) struct DraftLane {
 
     /// Closed segments that wait for the end of the run, or for a message that must follow them.
     held: Vec<(Frame, Reply)>,
-    /// Where messages are rationed, closed segments wait as one text, so that they can share messages.
+    /// Where messages are rationed, closed segments wait as one text, so that they can share
+    /// messages.
     packed: Option<String>,
-    /// The answer is never edited into its draft; or not if it is the last segment; or not if that has attachments.
+    /// The answer is never edited into its draft; or not if it is the last segment; or not if that
+    /// has attachments.
     always_anew: bool,
     final_anew: bool,
     media_anew: bool,

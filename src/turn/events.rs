@@ -69,7 +69,8 @@ impl Turn {
             }
         }
         self.revised |= self.transcript.drop_closed(&old, is_final);
-        // A final that only lacks the `MEDIA:` lines is the host's cleaned copy, and takes none back.
+        // A final that only lacks the `MEDIA:` lines is the host's cleaned copy, and takes none
+        // back.
         if !is_final || strip_loosely(self.transcript.text(), &old).is_none() {
             self.attachments.forget_models();
         }
@@ -193,7 +194,8 @@ impl Turn {
         }
     }
 
-    /// An attachment follows the text that came before it, and waits for the end of that if it would cut something in two.
+    /// An attachment follows the text that came before it, and waits for the end of that if it
+    /// would cut something in two.
     fn media(&mut self, url: &str, voice: bool) {
         self.read(false);
         self.attachments.add_from_host(url, voice);

@@ -95,7 +95,8 @@ enum Summaries {
 #[derive(Debug)]
 pub struct Turn {
     transcript: Transcript,
-    /// Until the transcript meets this, a delta is only appended. Until `due`, a poll has nothing to give.
+    /// Until the transcript meets this, a delta is only appended. Until `due`, a poll has nothing
+    /// to give.
     quiet: Quiet,
     due: Option<Time>,
     now: Time,
@@ -108,7 +109,8 @@ pub struct Turn {
     reasoning: Option<Box<Transcript>>,
     options: SplitOptions,
     reply_to_mode: ReplyToMode,
-    /// The message that is being answered, whether that counts without a tag, and the final's own target.
+    /// The message that is being answered, whether that counts without a tag, and the final's own
+    /// target.
     answered: Option<String>,
     replies_unasked: bool,
     final_target: Option<String>,
@@ -184,7 +186,8 @@ impl Turn {
         self.transcript.push_quietly(text, self.quiet.wait, self.quiet.watches_lines)
     }
 
-    /// The kind of action that a poll at `now` would give, unless it is a frame that changes nothing.
+    /// The kind of action that a poll at `now` would give, unless it is a frame that changes
+    /// nothing.
     pub(crate) fn need(&mut self, now: Time) -> Option<Need> {
         self.due.filter(|&due| due <= now)?;
         let now = self.catch_up(now);
@@ -252,7 +255,8 @@ impl Turn {
         action
     }
 
-    /// Takes the outcome of `op`, or with `None` checks for a time-out. Returns whether one was awaited.
+    /// Takes the outcome of `op`, or with `None` checks for a time-out. Returns whether one was
+    /// awaited.
     fn settle(&mut self, op: Option<Op>, outcome: Outcome<&str>) -> bool {
         let is_rate_limit = matches!(outcome, Outcome::RateLimited { .. });
         if !self.outbox.settle(self.now, op, outcome) {

@@ -1,8 +1,8 @@
 //! What the model has written in this turn, and how a snapshot or a final compares with it.
 //!
-//! The text falls into segments, each of which becomes messages of its own. A segment is closed by a
-//! tool call, an attachment, or the first text of the next assistant message. Only the open one can
-//! be revised.
+//! The text falls into segments, each of which becomes messages of its own. A segment is closed by
+//! a tool call, an attachment, or the first text of the next assistant message. Only the open one
+//! can be revised.
 
 use alloc::string::String;
 
@@ -15,8 +15,9 @@ pub const MAX_REPLY_BYTES: usize = 16 << 20;
 
 #[derive(Debug, Default)]
 pub(super) struct Transcript {
-    /// The open segment as the model wrote it is the first `shared` bytes of its visible text, and then
-    /// `raw`. So a text without directives is kept once. The directives have `read` this much of `raw`.
+    /// The open segment as the model wrote it is the first `shared` bytes of its visible text, and
+    /// then `raw`. So a text without directives is kept once. The directives have `read` this much
+    /// of `raw`.
     shared: usize,
     raw: String,
     read: usize,
@@ -83,7 +84,8 @@ impl Transcript {
         self.refused_bytes = self.refused_bytes.saturating_add(refused.len() as u64);
     }
 
-    /// Reads on to the next thing found. Unless the text is `complete`, what could still become a directive stays unread.
+    /// Reads on to the next thing found. Unless the text is `complete`, what could still become a
+    /// directive stays unread.
     pub fn read(&mut self, complete: bool) -> Option<Found<'_>> {
         let mut input = Source { text: &self.raw[self.read..], complete };
         let found = self.directives.read(&mut input);
@@ -105,7 +107,8 @@ impl Transcript {
         self.read += core::mem::take(&mut self.shared);
     }
 
-    /// Whether what is unread is plainly the start of a directive, and not a word that might have become one.
+    /// Whether what is unread is plainly the start of a directive, and not a word that might have
+    /// become one.
     pub fn ends_in_broken_tag(&self) -> bool {
         let tail = self.unread().trim_start();
         let is_tag = (tail.starts_with("[[") || tail.starts_with('<'))
@@ -126,7 +129,8 @@ impl Transcript {
         self.unread().trim_start().is_empty() && self.directives.is_at_rest()
     }
 
-    /// Ends a run of text. Unless it `parts` the runs in any case, the next one may go on with its sentence.
+    /// Ends a run of text. Unless it `parts` the runs in any case, the next one may go on with its
+    /// sentence.
     pub fn end_run(&mut self, parts: bool) {
         self.directives.end_run(parts);
         self.has_seam = true;
@@ -139,7 +143,8 @@ impl Transcript {
         (self.read, self.has_seam, self.first_tags) = (0, false, self.tags().clone());
     }
 
-    /// Takes away the visible text of the open segment. A final that repeats it does not bring it back.
+    /// Takes away the visible text of the open segment. A final that repeats it does not bring it
+    /// back.
     pub fn hide_segment(&mut self) {
         self.unshare();
         self.closed.push(self.directives.text());

@@ -44,7 +44,8 @@ impl fmt::Debug for Account {
 pub(super) struct Token(pub String);
 
 impl Token {
-    /// `text` without the token. The part after a colon goes first, since a URL may spell that `%3A`.
+    /// `text` without the token. The part after a colon goes first, since a URL may spell that
+    /// `%3A`.
     pub fn hide_in(&self, text: &str) -> String {
         let secret = self.0.rsplit(':').find(|part| !part.is_empty()).unwrap_or(&self.0);
         text.replace(secret, "<token>")

@@ -80,7 +80,8 @@ impl Wire {
         Session::new(settings, account, address).map(|session| Self(Arc::new(session)))
     }
 
-    /// The size of a message as this wire renders it, for [`Context::measure`](crate::Context::measure).
+    /// The size of a message as this wire renders it, for
+    /// [`Context::measure`](crate::Context::measure).
     pub fn measure(&self) -> Arc<dyn Measure> {
         Arc::new(self.0.renderer.clone())
     }

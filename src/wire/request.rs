@@ -18,7 +18,8 @@ use super::session::Session;
 /// All but the unreserved characters of RFC 3986.
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
-/// An HTTP request that is safe to log. `Debug` shows its method, its URL without the token, and its size.
+/// An HTTP request that is safe to log. `Debug` shows its method, its URL without the token, and
+/// its size.
 pub struct Request {
     pub(super) http: http::Request<Vec<u8>>,
     pub(super) token: Token,
@@ -143,7 +144,8 @@ pub(super) fn escaped(text: &str) -> String {
     utf8_percent_encode(text, RESERVED).collect()
 }
 
-/// Whether `id` stays one segment of a path. Clients resolve `.` and `..` even when they are escaped.
+/// Whether `id` stays one segment of a path. Clients resolve `.` and `..` even when they are
+/// escaped.
 pub(super) fn is_segment(id: &str) -> bool {
     !matches!(id, "" | "." | "..")
 }

@@ -29,7 +29,8 @@ pub(super) struct Memory {
     pub has_typed: bool,
     /// The bot's id, once the platform has told it.
     pub bot: Option<String>,
-    /// The key of the latest attachment and the id of its upload, so that a retry has the same body.
+    /// The key of the latest attachment and the id of its upload, so that a retry has the same
+    /// body.
     pub upload: Option<(String, String)>,
     pub stream: Option<Stream>,
     /// The messages that have pinged everyone, which an edit must not do again.

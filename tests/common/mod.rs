@@ -124,7 +124,8 @@ pub fn frames(run: &Run) -> Vec<&str> {
     texts.flatten().collect()
 }
 
-/// The seeds of a property test: `0..default`, unless `CHATFLUME_SEEDS` gives a count or a range such as `7..8`.
+/// The seeds of a property test: `0..default`, unless `CHATFLUME_SEEDS` gives a count or a range
+/// such as `7..8`.
 pub fn seeds(default: u64) -> std::ops::Range<u64> {
     let Ok(given) = std::env::var("CHATFLUME_SEEDS") else { return 0..default };
     let (first, end) = given.split_once("..").unwrap_or(("0", &given));

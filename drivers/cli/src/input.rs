@@ -43,7 +43,8 @@ pub fn read(path: Option<&Path>) -> Result<String> {
     Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
 }
 
-/// Each line as soon as it has arrived. The inner error is that of one bad line, after which more can follow.
+/// Each line as soon as it has arrived. The inner error is that of one bad line, after which more
+/// can follow.
 pub fn lines(
     path: Option<&Path>,
 ) -> Result<impl Iterator<Item = io::Result<Result<String>>> + use<>> {

@@ -28,7 +28,8 @@ pub struct Args {
     /// Read lines of {"text": …}, and write a line of {"chunks": […]} for each
     #[arg(long)]
     jsonl: bool,
-    /// Show each message as the platform receives it (as HTML where there is some), and hold that to the limit too
+    /// Show each message as the platform receives it (as HTML where there is some), and hold that
+    /// to the limit too
     #[arg(long)]
     render: bool,
     /// Render in this dialect, such as telegram_html [default: the channel's, or plain]

@@ -130,9 +130,9 @@ impl Client {
 
     /// Gives `sink` each line of a trace that `chatflume run` replays to the same actions.
     ///
-    /// Call it before the first reply. The trace holds every event, hidden reasoning and tool commands
-    /// included, but never the token. All replies wait while `sink` runs, so it must be quick, and
-    /// must not use the client.
+    /// Call it before the first reply. The trace holds every event, hidden reasoning and tool
+    /// commands included, but never the token. All replies wait while `sink` runs, so it must be
+    /// quick, and must not use the client.
     ///
     /// ```
     /// # use chatflume_client::{Account, Client, Profile, Settings};

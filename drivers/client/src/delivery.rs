@@ -16,7 +16,8 @@ use chatflume::{Op, Outcome, Report};
 pub struct Delivery {
     /// What is in the chat, and what is not.
     pub report: Report,
-    /// How the model's stream ended, if it said. An error item is [`Ending::Failed`], with its words.
+    /// How the model's stream ended, if it said. An error item is [`Ending::Failed`], with its
+    /// words.
     pub ending: Option<Ending>,
     /// The last 32 calls that failed, the oldest first. A retry may have made up for any of them.
     pub failures: Vec<FailedCall>,

@@ -50,7 +50,8 @@ pub fn new(http: impl Http, sleep: Timer) -> (Arc<Hub>, BoxFuture<'static, ()>) 
 
 async fn serve(job: Job, http: &impl Http, sleep: &Timer) {
     let Job { caller, queue } = job;
-    // Unless it is boxed, the compiler cannot prove that a closure held across an `await` is `Send`.
+    // Unless it is boxed, the compiler cannot prove that a closure held across an `await` is
+    // `Send`.
     let calls = queue.for_each_concurrent(None, |it| caller.perform(it, http, sleep)).boxed();
     calls.await;
     // This takes down the typing notice, so it must not overtake one that is on its way.

@@ -6,10 +6,11 @@ use chatflume::Event;
 use chatflume::wire::model::{Decoder, Ending, Format};
 use futures::{Stream, StreamExt, stream};
 
-/// A piece of a reply. Text, an [`Event`], an [`Ending`] or a `Result` of any of them converts into one.
+/// A piece of a reply. Text, an [`Event`], an [`Ending`] or a `Result` of any of them converts into
+/// one.
 ///
-/// An `Err` finishes the reply with the text so far and one fixed sentence. Its own words, which can
-/// name keys and accounts, go only to [`Delivery::ending`](crate::Delivery::ending). For other
+/// An `Err` finishes the reply with the text so far and one fixed sentence. Its own words, which
+/// can name keys and accounts, go only to [`Delivery::ending`](crate::Delivery::ending). For other
 /// wording, map it to an [`Event::Finish`].
 ///
 /// ```

@@ -1,4 +1,5 @@
-//! Delivers a streamed LLM reply to Telegram, Discord, Slack, Mattermost, Matrix or Teams in one call.
+//! Delivers a streamed LLM reply to Telegram, Discord, Slack, Mattermost, Matrix or Teams in one
+//! call.
 //!
 //! ```no_run
 //! use chatflume_client::{Account, Client, Profile, Settings};
@@ -11,7 +12,8 @@
 //! # Ok(()) }
 //! ```
 //!
-//! [`chatflume`] decides what is sent and when. This crate adds the clock, the sockets and the files.
+//! [`chatflume`] decides what is sent and when. This crate adds the clock, the sockets and the
+//! files.
 //!
 //! | Constructor | Feature | Runs on |
 //! |---|---|---|
@@ -19,7 +21,8 @@
 //! | [`Client::blocking`] | `blocking` | a thread, with ureq |
 //! | [`Client::new`] | | any executor, with your [`Http`] and your timer |
 
-// Reply ── events ──▶ hub (the dispatcher, under a lock) ── actions ──▶ driver ─▶ call ─▶ Http, media
+// Reply ── events ──▶ hub (the dispatcher, under a lock) ── actions ──▶ driver ─▶ call ─▶ Http,
+// media
 //       ◀─ delivery ─                                    ◀─ outcomes ─
 
 mod call;

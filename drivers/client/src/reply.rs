@@ -18,9 +18,9 @@ const ITEMS_PER_POLL: usize = 64;
 
 /// A reply that is being written.
 ///
-/// Dropping it, or a future that holds it, aborts it: answer text in the chat stays, and the client's
-/// driver closes streams and removes status drafts. To wait for that, as before the process exits,
-/// push [`Event::Abort`] and [`finish`](Self::finish).
+/// Dropping it, or a future that holds it, aborts it: answer text in the chat stays, and the
+/// client's driver closes streams and removes status drafts. To wait for that, as before the
+/// process exits, push [`Event::Abort`] and [`finish`](Self::finish).
 ///
 /// ```no_run
 /// # async fn example(bot: chatflume_client::Client) -> Result<(), chatflume_client::Error> {
@@ -47,13 +47,15 @@ impl Reply {
         self.hub.push(self.id, item.into());
     }
 
-    /// A function that aborts the reply from any task or thread. It does nothing once the reply is over.
+    /// A function that aborts the reply from any task or thread. It does nothing once the reply is
+    /// over.
     pub fn aborter(&self) -> impl Fn() + Clone + Send + Sync + use<> {
         let (hub, id) = (Arc::downgrade(&self.hub), self.id);
         move || hub.upgrade().into_iter().for_each(|hub| hub.push(id, Event::Abort.into()))
     }
 
-    /// Says that the text is complete, unless an item has ended it, and waits until the reply is over.
+    /// Says that the text is complete, unless an item has ended it, and waits until the reply is
+    /// over.
     pub async fn finish(self) -> Delivery {
         self.deliver(futures::stream::empty::<Item>()).await
     }

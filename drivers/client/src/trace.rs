@@ -1,6 +1,7 @@
 //! Writes what the dispatcher is told as input for the line protocol.
 //!
-//! Each line also has the `actions` that followed it. A replay ignores them, and should give the same.
+//! Each line also has the `actions` that followed it. A replay ignores them, and should give the
+//! same.
 
 use std::collections::HashMap;
 

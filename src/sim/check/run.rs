@@ -15,8 +15,8 @@ use crate::{
 const DIRECTIVES: [&str; 6] = ["MEDIA:", "[[reply_to", "[[audio_as", "NO_RE", "<thin", "</thin"];
 
 impl Run {
-    /// Checks G1 to G3 and G5 to G7. What the chat should hold is taken from the same events, delivered
-    /// as a final to a chat with no limit and no faults.
+    /// Checks G1 to G3 and G5 to G7. What the chat should hold is taken from the same events,
+    /// delivered as a final to a chat with no limit and no faults.
     ///
     /// # Errors
     ///
@@ -268,7 +268,8 @@ fn check_undelivered(
     holds_letters(answer, &(answer_of(kept).concat() + &report.undelivered))
 }
 
-/// Every letter of `answer` is in `found`, in any order. Digits are left out, as lists are renumbered.
+/// Every letter of `answer` is in `found`, in any order. Digits are left out, as lists are
+/// renumbered.
 fn holds_letters(answer: &str, found: &str) -> Result<(), Violation> {
     let mut counts = BTreeMap::<char, isize>::new();
     for (text, by) in [(answer, -1), (found, 1)] {

@@ -26,7 +26,8 @@ impl Reader {
         }
     }
 
-    /// Citations cut one sentence into several text blocks, so only a block of another kind ends a run.
+    /// Citations cut one sentence into several text blocks, so only a block of another kind ends a
+    /// run.
     fn open_block(&mut self, block: &Value, output: &mut Output) {
         let kind = text(&block["type"]);
         if kind == "text" {

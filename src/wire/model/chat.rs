@@ -27,7 +27,8 @@ struct Call {
 
 impl Reader {
     pub fn read(&mut self, chunk: &Value, output: &mut Output) {
-        // Chunks about usage or moderation have no choices. Choices after the first are other answers.
+        // Chunks about usage or moderation have no choices. Choices after the first are other
+        // answers.
         let is_first = |choice: &&Value| choice["index"].as_u64().unwrap_or(0) == 0;
         let Some(choice) = items(&chunk["choices"]).iter().find(is_first) else { return };
         if choice["delta"].is_object() {

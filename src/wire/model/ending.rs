@@ -32,7 +32,8 @@ impl Ending {
         matches!(self, Self::ToolCalls | Self::Paused)
     }
 
-    /// The event that ends the turn here. If the answer is incomplete, its `error` tells the reader so.
+    /// The event that ends the turn here. If the answer is incomplete, its `error` tells the reader
+    /// so.
     ///
     /// The provider's own words stay out of it, since they can name keys and accounts.
     ///

@@ -150,7 +150,8 @@ fn send_link(session: &Session, attachment: Attachment) -> Plan {
     session.platform.send(session, message)
 }
 
-/// Uploads a file with `upload`, unless an earlier try with its `key` has, and posts the id that `read` finds.
+/// Uploads a file with `upload`, unless an earlier try with its `key` has, and posts the id that
+/// `read` finds.
 fn upload_once(
     session: &Session,
     key: String,

@@ -43,7 +43,8 @@ impl Platform for Slack {
         call(session, "chat.delete")?.json(body).then(read)
     }
 
-    /// Slack hands out a URL, takes the bytes there, and then posts the file without naming the message.
+    /// Slack hands out a URL, takes the bytes there, and then posts the file without naming the
+    /// message.
     fn upload(&self, session: &Session, file: File) -> Plan {
         // This method takes no JSON.
         let form = format!("filename={}&length={}", escaped(&file.name), file.bytes.len());

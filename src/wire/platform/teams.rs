@@ -140,7 +140,8 @@ fn frame(kind: &str, text: &str, stream: Option<&str>, sequence: Option<u32>) ->
     if kind == "informative" {
         text.truncate(text.floor_char_boundary(MAX_STATUS_BYTES));
     }
-    // A stream that only had a status must still end in some text. The turn then replaces or deletes it.
+    // A stream that only had a status must still end in some text. The turn then replaces or
+    // deletes it.
     let text = if text.is_empty() { "…" } else { &text };
     let mut frame = activity(if kind == "final" { "message" } else { "typing" }, text);
     frame["entities"] = json!([
@@ -157,7 +158,8 @@ fn stop(session: &Session, id: &str, markdown: &str, reply_to: Option<&str>) -> 
     post(session, frame, reply_to)?.then(move |session, reply| {
         read(session, reply)?;
         session.memory().stream = None;
-        // If the edit fails, the turn stops the stream again, hears that it is gone, and edits it itself.
+        // If the edit fails, the turn stops the stream again, hears that it is gone, and edits it
+        // itself.
         if is_as_rendered { Ok(Next::Done(None)) } else { update(session, &id, &rendered) }
     })
 }

@@ -54,7 +54,8 @@ pub fn main(args: &Args) -> Result<ExitCode> {
     })
 }
 
-/// Each line is written at once, so that a trace survives a crash. A full disk does not stop the reply.
+/// Each line is written at once, so that a trace survives a crash. A full disk does not stop the
+/// reply.
 fn recorder(path: &Path) -> Result<impl FnMut(&str) + use<>> {
     let file = File::create(path).with_context(|| format!("cannot write {}", path.display()))?;
     let mut file = Some(file);
@@ -67,7 +68,8 @@ fn recorder(path: &Path) -> Result<impl FnMut(&str) + use<>> {
     })
 }
 
-/// Why the answer is incomplete, if it is. Unlike the chat, the terminal gets the provider's own words.
+/// Why the answer is incomplete, if it is. Unlike the chat, the terminal gets the provider's own
+/// words.
 fn complaint(ending: &Ending) -> Option<String> {
     match (ending, ending.finish()) {
         (Ending::Failed(words), _) => Some(format!("the input broke off: {words}")),

@@ -42,7 +42,8 @@ fn read() -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// A character may straddle two reads. A byte that is not text becomes U+FFFD, and costs no more than that.
+/// A character may straddle two reads. A byte that is not text becomes U+FFFD, and costs no more
+/// than that.
 fn text() -> impl Iterator<Item = io::Result<String>> {
     let mut decoder = UTF_8.new_decoder();
     reads().map(move |bytes| {

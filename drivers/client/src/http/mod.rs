@@ -36,7 +36,8 @@ pub type Request = http::Request<Vec<u8>>;
 /// A platform's response, whatever its status.
 pub type Response = http::Response<Vec<u8>>;
 
-/// An HTTP client. It must not follow redirects or retry, and should stop at [`MAX_RESPONSE_BYTES`].
+/// An HTTP client. It must not follow redirects or retry, and should stop at
+/// [`MAX_RESPONSE_BYTES`].
 ///
 /// ```
 /// use std::time::Duration;
@@ -52,7 +53,8 @@ pub type Response = http::Response<Vec<u8>>;
 /// }
 /// ```
 pub trait Http: Send + Sync + 'static {
-    /// Sends `request`. The future is dropped after `timeout`; whatever would outlive it must stop by then too.
+    /// Sends `request`. The future is dropped after `timeout`; whatever would outlive it must stop
+    /// by then too.
     fn send(
         &self,
         request: Request,
@@ -67,7 +69,8 @@ pub struct HttpError {
 }
 
 impl HttpError {
-    /// `error` and its sources become the reason, less the token. In doubt, say [`Failure::Unknown`].
+    /// `error` and its sources become the reason, less the token. In doubt, say
+    /// [`Failure::Unknown`].
     pub fn new(failure: Failure, error: &dyn Error) -> Self {
         let causes = iter::successors(Some(error), |&error| error.source());
         Self { failure, reason: causes.map(ToString::to_string).collect::<Vec<_>>().join(": ") }

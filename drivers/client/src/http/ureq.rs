@@ -12,8 +12,8 @@ use super::{CONNECT_TIMEOUT, Http, HttpError, MAX_RESPONSE_BYTES, Request, Respo
 
 /// ureq with rustls, the system's root certificates and the proxy that the environment names.
 ///
-/// Each call takes a thread from a pool, so it works under any executor. [`Client::new`](crate::Client::new)
-/// has an example.
+/// Each call takes a thread from a pool, so it works under any executor.
+/// [`Client::new`](crate::Client::new) has an example.
 #[derive(Clone, Debug)]
 pub struct Ureq(Agent);
 
@@ -39,7 +39,8 @@ impl Ureq {
             self.run(ureq::http::Request::from_parts(head, body), timeout)
         };
         response.map_err(|error| {
-            // A failed look-up or handshake is an I/O error like any other, but leaves the body unread.
+            // A failed look-up or handshake is an I/O error like any other, but leaves the body
+            // unread.
             let is_unread = !body.is_empty() && unsent.len() == body.len();
             let never_left = is_unread || is_about_connecting(&error);
             HttpError::new(if never_left { Failure::NotSent } else { Failure::Unknown }, &error)

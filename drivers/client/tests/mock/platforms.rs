@@ -122,7 +122,8 @@ pub fn success(platform: &str, action: &Action, id: Option<String>) -> Response 
     response(200, body)
 }
 
-/// An error in the platform's shape. Its words repeat the request's path, as a careless server's might.
+/// An error in the platform's shape. Its words repeat the request's path, as a careless server's
+/// might.
 pub fn refusal(platform: &str, outcome: &Outcome, path: &str) -> Response {
     let (status, [telegram, slack, matrix, teams], discord) = match outcome {
         Outcome::RateLimited { .. } => {

@@ -37,8 +37,9 @@ fn settings(mode: Mode) -> Settings {
     settings
 }
 
-/// Writes `count` paragraphs, each once the reader has seen the one before, and then attaches a file.
-/// Checks that the reader is left with exactly that. `before` is told of each paragraph first.
+/// Writes `count` paragraphs, each once the reader has seen the one before, and then attaches a
+/// file. Checks that the reader is left with exactly that. `before` is told of each paragraph
+/// first.
 fn read_back(mode: Mode, url: &str, count: usize, before: impl Fn(usize)) -> Delivery {
     let (room, root) = (Room::new(), tempfile::tempdir().unwrap());
     let file: Vec<u8> = (0..100_000).map(|_| fastrand::u8(..)).collect();
@@ -95,7 +96,8 @@ fn rate_limited(mode: Mode) {
     );
 }
 
-/// Synapse carries out every request, and the client hears of only every other send, edit and upload.
+/// Synapse carries out every request, and the client hears of only every other send, edit and
+/// upload.
 fn responses_dropped(mode: Mode) {
     let _shared = SERVER.read();
     let [sends, uploads] = [(); 2].map(|()| AtomicU32::new(0));

@@ -55,7 +55,8 @@ impl Call {
         std::mem::take(self.request.body_mut())
     }
 
-    /// Takes the response. Each line of `headers` is `name:value`, and one that is not valid is left out.
+    /// Takes the response. Each line of `headers` is `name:value`, and one that is not valid is
+    /// left out.
     #[wasm_bindgen(unchecked_return_type = "Call | Read | string")]
     pub fn respond(self, status: u16, headers: &str, body: &[u8]) -> JsValue {
         let Ok(status) = http::StatusCode::from_u16(status) else {
