@@ -191,7 +191,7 @@ pub struct Report {
     pub undelivered: String,
     /// The attachments that are not known to be in the chat.
     pub undelivered_media: Vec<String>,
-    /// How many sends may have left a copy that the turn does not know of.
+    /// How many messages may repeat text, as a send with an unknown outcome can.
     pub uncertain: u32,
     /// The ids of drafts that are still in the chat and should not be.
     pub leftover: Vec<String>,

@@ -183,3 +183,16 @@ fn a_long_reply_with_a_rate_limit_arrives_whole_in_few_calls() {
         assert!(report(&run).delivered && run.calls.len() <= 30, "{run}");
     }
 }
+
+#[test]
+fn a_page_that_cannot_be_trimmed_is_flagged() {
+    let mut settings = settings("telegram", PreviewMode::Partial);
+    settings.text_limit = 50;
+    let script = Script::new()
+        .event(delta("The first paragraph is this.\n\nAnd the second"))
+        .wait(200)
+        .event(delta(" goes on."))
+        .finish();
+    let run = play_with(&settings, script, Faults::at([(2, Fault::Fatal)]));
+    assert_eq!((kinds(&run).join(" "), report(&run).uncertain), ("send send edit".into(), 1));
+}

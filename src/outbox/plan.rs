@@ -135,6 +135,8 @@ impl Outbox {
 
     /// Stops working on slot `index`, and reports what the chat lacks of it.
     pub(super) fn give_up(&mut self, index: usize) {
+        let is_handed_down =
+            self.slots.get(index + 1).is_some_and(|next| next.continues && next.shows_answer());
         let slot = &mut self.slots[index];
         let missing = if slot.shows_answer() {
             slot.missing().trim_start_matches([' ', '\n'])
@@ -151,6 +153,8 @@ impl Outbox {
             }
             Kind::Text(_) => self.report.undelivered.extend(["\n\n", missing]),
         }
+        // A page that was never trimmed repeats what the next one starts with.
+        self.report.uncertain += u32::from(is_handed_down && !slot.only_grows());
         slot.text.clear();
         match &mut slot.shown {
             Some(shown) if !shown.streamed().is_empty() => {

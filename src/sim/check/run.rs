@@ -41,9 +41,7 @@ impl Run {
         self.check_calls(&answer)?;
         self.check_books(report, &kept)?;
         // An aborted turn does not write again, so it cannot put back what the reader has deleted.
-        let is_aborted =
-            self.events.contains(&Event::Abort) || self.has_fault(|fault| fault == Fault::Stopped);
-        if is_aborted && self.has_fault(|fault| fault == Fault::Deleted) {
+        if self.is_aborted() && self.has_fault(|fault| fault == Fault::Deleted) {
             Ok(())
         } else if report.delivered {
             self.check_delivered(report, &kept, &unlimited, &answer)
@@ -71,6 +69,10 @@ impl Run {
             .expect("the settings have been used before")
             .run()
             .chat
+    }
+
+    fn is_aborted(&self) -> bool {
+        self.events.contains(&Event::Abort) || self.has_fault(|fault| fault == Fault::Stopped)
     }
 
     fn has_fault(&self, is_kind: impl Fn(Fault) -> bool) -> bool {
@@ -185,7 +187,9 @@ impl Run {
         let is_clean = !self.calls.iter().any(|call| call.fault.is_some());
         require!(
             5,
-            !is_clean || report.uncertain == 0 && (report.leftover.is_empty() || !report.delivered),
+            !is_clean
+                || self.is_aborted()
+                || report.uncertain == 0 && (report.leftover.is_empty() || !report.delivered),
             "{report:?} without any fault"
         );
         let marks_drafts =
@@ -219,7 +223,9 @@ impl Run {
             "an attachment is repeated"
         );
         let messages = answer_of(kept);
-        if report.revised || self.halves_short_text() {
+        let is_untrimmed = report.uncertain > 0
+            && (self.is_aborted() || self.has_fault(|fault| fault == Fault::Fatal));
+        if report.revised || is_untrimmed || self.halves_short_text() {
             return holds_letters(answer, &messages.concat());
         }
         whole(answer, &messages)?;
