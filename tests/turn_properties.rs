@@ -82,7 +82,9 @@ fn any_script(seed: u64, random: &mut Rng) -> Script {
             }
             8 => script.event(snapshot(&message)),
             9 => {
-                message.truncate(message.floor_char_boundary(random.usize(..=message.len())));
+                let kept = &message[..message.floor_char_boundary(random.usize(..=message.len()))];
+                // A tag that is cut and then goes on as something else is no tag, and may show.
+                message.truncate(kept.rfind(char::is_whitespace).map_or(0, |space| space + 1));
                 script.event(snapshot(&message))
             }
             _ => script,

@@ -229,7 +229,10 @@ impl Run {
             return holds_letters(answer, &messages.concat());
         }
         whole(answer, &messages)?;
-        if self.has_fault(|fault| fault == Fault::TooLong) {
+        // These leave the cuts elsewhere than a final would.
+        if self.is_aborted()
+            || self.has_fault(|fault| matches!(fault, Fault::TooLong | Fault::Fatal))
+        {
             return Ok(());
         }
         if layer == Layer::Preview {
