@@ -107,11 +107,12 @@ impl Outbox {
             (_, Some(_)) => self.replace(index, true),
             (_, None) => {
                 // The pages above keep the text that was to move down to this one.
-                let hands_down = |&above: &usize| {
-                    self.slots[above + 1].continues && !self.slots[above].only_grows()
-                };
-                let first = (0..index).rev().take_while(hands_down).last().unwrap_or(index);
-                (first..=index).for_each(|index| self.give_up(index));
+                let top = (0..=index).rfind(|&page| !self.slots[page].continues).unwrap_or(0);
+                for page in top..=index {
+                    if page == index || !self.slots[page].only_grows() {
+                        self.give_up(page);
+                    }
+                }
                 self.dead_ends += u32::from(*verdict == Verdict::Exhausted);
                 if self.dead_ends >= MAX_DEAD_ENDS {
                     (self.health, self.settled) = (Health::Dead, 0);

@@ -134,7 +134,8 @@ impl Slot {
     /// page.
     pub fn only_grows(&self) -> bool {
         self.shown.as_ref().is_none_or(|shown| {
-            (!shown.unsure || self.text.len() >= shown.longest) && self.shown_len().is_some()
+            (!shown.unsure || !shown.text.is_empty() && self.text.len() >= shown.longest)
+                && self.shown_len().is_some()
         })
     }
 
