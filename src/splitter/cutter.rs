@@ -54,7 +54,8 @@ pub(crate) struct Cutter {
     gap_start: usize,
     draft: Option<Draft>,
     is_provisional: bool,
-    /// What the last call to [`ready`](Self::ready) had to wait for.
+    /// How much text the last call to [`ready`](Self::ready) had, and what it had to wait for.
+    seen: usize,
     wait: Wait,
 }
 
@@ -88,12 +89,13 @@ impl Cutter {
         options: &SplitOptions,
         min: Option<usize>,
     ) -> Option<Piece> {
-        if text.len() < self.wait.len && self.wait.or.is_none() {
+        let (seen, new) = text.split_at(core::mem::replace(&mut self.seen, text.len()));
+        if !self.wait.is_over(seen, new) {
             return None;
         }
-        self.next(Source { text, complete: false }, options, min)
-            .map_err(|wait| self.wait = wait)
-            .ok()?
+        let next = self.next(Source { text, complete: false }, options, min);
+        self.wait = *next.as_ref().err().unwrap_or(&Wait::default());
+        next.ok()?
     }
 
     /// The gap before the next piece, if nothing up to its end matters to the rest of the text.
