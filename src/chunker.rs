@@ -38,7 +38,7 @@ impl Machine for Chunker {
     type Event<'a> = TextEvent<'a>;
     type Action = Block;
 
-    #[inline]
+    #[inline(always)]
     fn handle(&mut self, now: Time, event: TextEvent<'_>) {
         self.0.handle(now, event);
     }

@@ -112,9 +112,9 @@ impl Machine for Coalescer {
     }
 
     fn deadline(&self) -> Option<Time> {
-        earliest([
+        earliest(
             self.ready.front().map(|_| Time::ZERO),
             self.held.as_ref().and_then(|held| held.due),
-        ])
+        )
     }
 }

@@ -66,7 +66,8 @@ impl Sub for Time {
     }
 }
 
-/// The first of several deadlines.
-pub(crate) fn earliest(deadlines: impl IntoIterator<Item = Option<Time>>) -> Option<Time> {
-    deadlines.into_iter().flatten().min()
+/// The first of two deadlines.
+#[inline]
+pub(crate) fn earliest(a: Option<Time>, b: Option<Time>) -> Option<Time> {
+    a.zip(b).map(|(a, b)| a.min(b)).or(a).or(b)
 }

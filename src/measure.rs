@@ -22,30 +22,48 @@ pub enum Unit {
 
 impl Unit {
     /// The length of `text` in this unit. It is never more than `text.len()`.
+    #[inline]
     pub fn count(self, text: &str) -> usize {
         match self {
             Self::Bytes => text.len(),
             _ if text.is_ascii() => text.len(),
             Self::Chars => text.chars().count(),
-            // Sums of at most 2 × 96 stay in a byte, which lets the loop use the widest vectors.
-            Self::Utf16 => text
-                .as_bytes()
-                .chunks(96)
-                .map(|bytes| {
-                    bytes
-                        .iter()
-                        .map(|&b| u8::from(b as i8 >= -0x40) + u8::from(b >= 0xF0))
-                        .sum::<u8>()
-                })
-                .map(usize::from)
-                .sum(),
+            Self::Utf16 => text.as_bytes().chunks(32 * 127).map(utf16_len).sum(),
+        }
+    }
+
+    /// The most bytes that one unit can stand for.
+    pub(crate) fn most_bytes(self) -> usize {
+        match self {
+            Self::Utf16 => 3,
+            Self::Chars => 4,
+            Self::Bytes => 1,
         }
     }
 
     /// The length of the widest character, and so the least limit that can carry any text.
     pub(crate) fn widest(self) -> usize {
-        self.count("\u{10000}")
+        match self {
+            Self::Utf16 => 2,
+            Self::Chars => 1,
+            Self::Bytes => 4,
+        }
     }
+}
+
+/// Counts at most 127 rows of 32 bytes, so that the sum of each column stays in a byte. That lets
+/// the loop use vector instructions.
+fn utf16_len(utf8: &[u8]) -> usize {
+    let (rows, rest) = utf8.as_chunks::<32>();
+    let mut columns = [0; 32];
+    let mut add = |row: &[u8]| {
+        for (column, &byte) in columns.iter_mut().zip(row) {
+            *column += u8::from(byte as i8 >= -0x40) + u8::from(byte >= 0xF0);
+        }
+    };
+    rows.iter().for_each(|row| add(row));
+    add(rest);
+    columns.into_iter().map(u16::from).sum::<u16>().into()
 }
 
 /// The size of a Markdown message once it is rendered for a platform.

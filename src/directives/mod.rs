@@ -331,22 +331,25 @@ impl Directives {
 
 /// The length of the whole lines at the start of `text` that hold no trace of a directive.
 fn plain_lines(text: &[u8]) -> usize {
-    // `<`, `[[`, the `O_` of `NO_REPLY` and the `A:` of `MEDIA:`. Without branches, a chunk is a
+    // `<`, `[[`, the `O_` of `NO_REPLY` and the `A:` of `MEDIA:`. Without branches, a window is a
     // few vector instructions.
-    let is_trace = |(&a, &b): (&u8, &u8)| {
-        (a == b'<')
-            | (a == b'[') & (b == b'[')
-            | (a == b'O') & (b == b'_')
-            | (a | 32 == b'a') & (b == b':')
-    };
-    let chunks =
-        text.as_chunks::<32>().0.iter().zip(text.get(1..).unwrap_or(&[]).as_chunks::<32>().0);
-    let clean = chunks
-        .take_while(|(firsts, seconds)| {
-            !firsts.iter().zip(*seconds).fold(false, |found, pair| found | is_trace(pair))
+    let is_clean = |window: &[u8; 33]| {
+        !(0..32).map(|at| (window[at], window[at + 1])).fold(false, |found, (a, b)| {
+            found
+                | (a == b'<')
+                | (a == b'[') & (b == b'[')
+                | (a == b'O') & (b == b'_')
+                | (a | 32 == b'a') & (b == b':')
         })
-        .count();
-    memchr::memrchr(b'\n', &text[..clean * 32]).map_or(0, |last| last + 1)
+    };
+    let mut clean = 0;
+    while text[clean..].first_chunk().is_some_and(is_clean) {
+        clean += 32;
+    }
+    if text.len() - clean <= 32 && text.last_chunk().is_some_and(is_clean) {
+        clean = text.len();
+    }
+    memchr::memrchr(b'\n', &text[..clean]).map_or(0, |last| last + 1)
 }
 
 /// The front of the input could still become a directive.

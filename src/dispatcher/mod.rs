@@ -218,10 +218,10 @@ impl Dispatcher {
             self.bot_alarms.extend(alarm.map(|new| (new, index)));
             bot.alarm = alarm;
         }
-        self.due = earliest([
+        self.due = earliest(
             self.turn_alarms.first().map(|alarm| alarm.0),
             self.bot_alarms.first().map(|alarm| alarm.0),
-        ]);
+        );
     }
 
     #[inline(never)]

@@ -126,6 +126,12 @@ impl Blocks {
         shape
     }
 
+    /// Reads an empty line.
+    #[inline(always)]
+    pub fn read_empty(&mut self) {
+        self.read(b"", 0..0);
+    }
+
     #[inline(always)]
     fn read_prose(
         &mut self,

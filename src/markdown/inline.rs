@@ -76,6 +76,15 @@ impl Inline {
         Self { start, next: start, ..Self::default() }
     }
 
+    /// Reads the paragraph from `start` to the end of `text`, which may go on. With `is_spaced`, a
+    /// space follows, which decides a marker at the very end.
+    pub fn at_end(text: &str, start: usize, is_spaced: bool) -> Self {
+        let (mut inline, padded) =
+            (Self::new(start), [text, if is_spaced { " " } else { "" }].concat());
+        inline.read(Source { text: &padded, complete: false });
+        inline
+    }
+
     /// No later text can put a span around an offset up to this one.
     pub fn settled(&self) -> usize {
         let live = self.open.iter().find(|opener| opener.reaches(self.next));

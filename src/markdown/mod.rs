@@ -12,14 +12,18 @@ mod code;
 mod inline;
 mod scanner;
 mod sentence;
+mod skim;
 mod syntax;
+mod wait;
 
 pub(crate) use blocks::{Blocks, Container, Kind, Leaf, Maths, Shape};
 pub(crate) use code::CodeProbe;
 pub(crate) use inline::{Inline, REACH, Span, SpanKind};
 pub(crate) use scanner::{Line, Scanner, shows_its_kind};
 pub(crate) use sentence::{ends_sentence, ends_unspaced_sentence};
-pub(crate) use syntax::{Cursor, has_fence_marker, is_markup, lines};
+pub(crate) use skim::markers;
+pub(crate) use syntax::{Cursor, is_markup, lines};
+pub(crate) use wait::{Ending, Wait, contains, pairs};
 
 /// The text so far.
 #[derive(Clone, Copy, Debug)]
@@ -27,47 +31,6 @@ pub(crate) struct Source<'a> {
     pub text: &'a str,
     /// No more will be appended.
     pub complete: bool,
-}
-
-/// The answer depends on text that has not arrived.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Wait {
-    /// Ask again when the text is this long, in bytes.
-    pub len: usize,
-    /// Or at this, if that is sooner.
-    pub or: Option<Ending>,
-}
-
-/// The end of a line.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Ending {
-    /// Of one that may be blank.
-    Blank,
-    Any,
-}
-
-impl Wait {
-    /// Whether it is time to ask again once `delta` follows `text`.
-    #[inline]
-    pub fn is_over(self, text: &str, delta: &str) -> bool {
-        text.len() + delta.len() >= self.len
-            || self.or.is_some_and(|ending| {
-                delta.bytes().any(|byte| byte == b'\n') && ending.is_in(text, delta)
-            })
-    }
-}
-
-impl Ending {
-    fn is_in(self, text: &str, delta: &str) -> bool {
-        self == Self::Any
-            || pairs(text, delta)
-                .any(|(before, byte)| byte == b'\n' && (before <= b' ' || before == b'>'))
-    }
-}
-
-/// Each byte of `delta` with the one before it, when it follows `text`.
-pub(crate) fn pairs(text: &str, delta: &str) -> impl Iterator<Item = (u8, u8)> {
-    core::iter::once(text.bytes().next_back().unwrap_or(0)).chain(delta.bytes()).zip(delta.bytes())
 }
 
 /// An answer that no later text can change.
@@ -84,7 +47,7 @@ impl<'a> Source<'a> {
     /// its own length to ask thus costs linear time in all, however small the deltas are.
     pub fn wait(self, about: usize) -> Wait {
         let len = self.text.len();
-        Wait { len: len + 1 + len.saturating_sub(about) / 16, or: None }
+        Wait::until(len + 1 + len.saturating_sub(about) / 16)
     }
 
     /// Gives `answer` if the text is complete, and waits if it is not.
@@ -107,23 +70,26 @@ pub(crate) fn separator(text: &str, in_fence: bool) -> &'static str {
     if text.is_empty() { "" } else { &"\n\n"[(present + usize::from(in_fence)).min(2)..] }
 }
 
+/// The last line of `text` that is not blank.
+pub(crate) fn last_line(text: &str) -> Option<Line> {
+    let (source, mut scanner) = (Source { text, complete: true }, Scanner::default());
+    scanner.line(source, 0).ok()??;
+    let index = scanner.line_before(source, text.trim_end().len()).ok()?;
+    Some(scanner.known(index))
+}
+
 /// Whether `text` ends in the middle of a word, a span, a table or display maths.
 pub(crate) fn is_unfinished(text: &str) -> bool {
     let near = text.ceil_char_boundary(text.len().saturating_sub(REACH));
-    let paragraph = text[near..].rsplit("\n\n").next().unwrap_or("");
-    let (mut blocks, mut inline) = (Blocks::default(), Inline::new(0));
-    lines(paragraph.as_bytes(), 0).for_each(|line| _ = blocks.read(paragraph.as_bytes(), line));
-    // The space decides a marker at the very end.
-    let padded = [
-        paragraph.get(blocks.leaf_start..).filter(|_| blocks.leaf == Leaf::Paragraph).unwrap_or(""),
-        " ",
-    ]
-    .concat();
-    inline.read(Source { text: &padded, complete: false });
-    let is_row =
-        paragraph.lines().next_back().is_some_and(|line| line.trim_start().starts_with('|'));
+    let block = text[near..].rsplit("\n\n").next().unwrap_or("");
+    let Some(line) = last_line(block) else { return false };
     text.ends_with(char::is_alphanumeric)
-        || is_row
-        || blocks.leaf == Leaf::Table
-        || inline.settled() < padded.len()
+        || block[line.shape.content..].starts_with('|')
+        || match line.shape.kind {
+            Kind::Delimiter | Kind::Row => true,
+            Kind::Text | Kind::MoreText => {
+                Inline::at_end(block, line.leaf_start, true).settled() <= block.len()
+            }
+            _ => false,
+        }
 }

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::syntax::{self, is_markup};
-use super::{Blocks, Kind, Known, Shape, Source};
+use super::{Blocks, Kind, Known, Leaf, Shape, Source, Wait, skim};
 
 /// A line that is not blank.
 #[derive(Clone, Copy, Debug)]
@@ -32,6 +32,11 @@ pub(crate) struct Scanner {
     after_blank: bool,
     /// The arguments of the last [`forget_before`](Self::forget_before).
     checkpoint: (usize, Option<Blocks>),
+    /// The last line above which lines were passed over, and the same for lines outside a fence.
+    skimmed_to: usize,
+    skimmed_prose_to: usize,
+    /// That went too far, so it is not done again before the next checkpoint.
+    is_thorough: bool,
 }
 
 impl Scanner {
@@ -40,18 +45,17 @@ impl Scanner {
         self.lines.clear();
         Self { lines: self.lines, ..Self::default() }
     }
+
     /// Line `index`, or `None` past the last one. Its end is final once the next line is known.
     #[inline]
     pub fn line(&mut self, source: Source<'_>, index: usize) -> Known<Option<Line>> {
-        while index >= self.count() {
-            if !self.read_line(source)? {
-                return Ok(None);
+        if index + usize::from(self.arriving) >= self.count() {
+            self.read(source, usize::MAX, index + 1)?;
+            if index >= self.count() {
+                return source.if_complete(self.lines.last().map_or(0, |line| line.end), None);
             }
         }
-        if self.arriving && index + 1 == self.count() {
-            self.extend_line(source);
-        }
-        Ok(Some(self.lines[index - self.dropped]))
+        Ok(Some(self.known(index)))
     }
 
     /// A line that [`line`](Self::line) has returned before.
@@ -70,13 +74,74 @@ impl Scanner {
         self.after_blank && index + 1 == self.count()
     }
 
-    /// The index of the last line that starts before `offset`. There must be one.
+    /// The index of the last line that starts before `offset`. There must be one. Lines well above
+    /// it may be passed over, so look back only through [`above`](Self::above).
     pub fn line_before(&mut self, source: Source<'_>, offset: usize) -> Known<usize> {
         if self.arriving {
             self.extend_line(source);
         }
-        while self.next < offset && !self.arriving && self.read_line(source)? {}
-        Ok(self.dropped + self.lines.partition_point(|line| line.start < offset).saturating_sub(1))
+        if self.next < offset && !self.arriving && !self.is_thorough {
+            self.skim(source, offset)?;
+        }
+        if self.next < offset {
+            self.read(source, offset, usize::MAX)?;
+        }
+        let count = self.lines.partition_point(|line| line.start < offset);
+        self.above(source, self.dropped + count.max(1), true)
+    }
+
+    /// The index of the line above line `index`. If that was passed over, all indices past the
+    /// checkpoint are void, and the answer is to start [again](Wait::AGAIN) from there.
+    #[inline]
+    pub fn above(&mut self, source: Source<'_>, index: usize, wants_code: bool) -> Known<usize> {
+        if index > if wants_code { self.skimmed_to } else { self.skimmed_prose_to } {
+            return Ok(index - 1);
+        }
+        self.rewind(source);
+        Err(Wait::AGAIN)
+    }
+
+    /// Reads the lines before `offset` that hold a marker, and passes over what it can around them.
+    fn skim(&mut self, source: Source<'_>, offset: usize) -> Known<()> {
+        let (text, from) = (source.bytes(), self.next);
+        let mut markers = skim::markers(&text[from..offset]).map(|at| from + at).peekable();
+        while let Some(marker) = markers.next() {
+            if marker >= self.next && !self.arriving {
+                self.pass(text, marker, markers.peek().is_none() && !self.in_top_fence());
+                self.read(source, marker + 1, usize::MAX)?;
+            }
+        }
+        if self.next < offset && !self.arriving {
+            self.pass(text, offset - 1, true);
+        }
+        Ok(())
+    }
+
+    fn in_top_fence(&self) -> bool {
+        matches!(self.blocks.leaf, Leaf::Fenced(_)) && self.blocks.containers.is_empty()
+    }
+
+    /// Moves on towards `offset`, with no marker in between. With `looks_back`, it stops short.
+    fn pass(&mut self, text: &[u8], offset: usize, looks_back: bool) {
+        if self.in_top_fence() {
+            let end = offset.saturating_sub(if looks_back { 128 } else { 0 }).max(self.next);
+            if let Some(line) = skim::last_line(text, self.next..end) {
+                (self.next, self.skimmed_to, self.after_blank) = (line, self.count(), false);
+            }
+        } else if let Some(root) = skim::last_root(text, self.next..offset, looks_back) {
+            (self.next, self.blocks, self.after_blank) = (root, Blocks::default(), true);
+            (self.skimmed_to, self.skimmed_prose_to) = (self.count(), self.count());
+        }
+    }
+
+    #[cold]
+    fn rewind(&mut self, source: Source<'_>) {
+        let first = self.checkpoint.0;
+        self.blocks = self.blocks_after(source.bytes(), first);
+        self.lines.truncate(first + 1 - self.dropped);
+        (self.next, self.after_blank) = (self.known(first).end, false);
+        self.extend_line(source);
+        (self.skimmed_to, self.skimmed_prose_to, self.is_thorough) = (0, 0, true);
     }
 
     /// The state of the blocks after line `index`, worked out again from a line above it.
@@ -124,7 +189,7 @@ impl Scanner {
     /// Notes that no line before `index` will be asked for again. `after` is the state of the
     /// blocks after that line, and can be left out if it is a root.
     pub fn forget_before(&mut self, index: usize, after: Option<Blocks>) {
-        self.checkpoint = (index, after);
+        (self.checkpoint, self.is_thorough) = ((index, after), false);
         let count = index - self.dropped;
         // Waiting for half of them keeps the cost of moving the rest constant per line.
         if count > self.lines.len() / 2 {
@@ -138,36 +203,35 @@ impl Scanner {
         self.dropped + self.lines.len()
     }
 
-    /// Reads on by a line, blank or not. Returns `false` at the end of a complete text.
-    #[inline]
-    fn read_line(&mut self, source: Source<'_>) -> Known<bool> {
+    /// Reads the lines that start before `offset`, until `count` are known.
+    fn read(&mut self, source: Source<'_>, offset: usize, count: usize) -> Known<()> {
         if self.arriving {
             self.extend_line(source);
         }
-        let (text, start) = (source.bytes(), self.next);
-        if self.arriving || start == text.len() {
-            return source.if_complete(self.lines.last().map_or(0, |line| line.end), false);
+        if self.lines.capacity() == 0 {
+            self.lines.reserve(if source.complete { 64 } else { 32 });
         }
-        let (end, next) = line_end(source, start);
-        if next.is_none() && !shows_its_kind(&text[start..end]) {
-            return Err(source.wait(start));
-        }
-        let shape = self.blocks.read(text, start..end);
-        (self.arriving, self.next) = (next.is_none(), next.unwrap_or(end));
-        let after_blank = core::mem::replace(&mut self.after_blank, shape.kind == Kind::Blank);
-        if shape.kind != Kind::Blank {
-            if self.lines.capacity() == 0 {
-                self.lines.reserve(if source.complete { 96 } else { 32 });
+        let (text, offset) = (source.bytes(), offset.min(source.text.len()));
+        while self.next < offset && !self.arriving && self.count() < count {
+            let start = self.next;
+            if text[start] == b'\n' {
+                self.blocks.read_empty();
+                (self.next, self.after_blank) = (start + 1, true);
+                continue;
             }
-            self.lines.push(Line {
-                start,
-                end,
-                leaf_start: self.blocks.leaf_start,
-                after_blank,
-                shape,
-            });
+            let (end, next) = line_end(source, start);
+            if next.is_none() && !shows_its_kind(&text[start..end]) {
+                return Err(source.wait(start));
+            }
+            let shape = self.blocks.read(text, start..end);
+            (self.arriving, self.next) = (next.is_none(), next.unwrap_or(end));
+            let after_blank = core::mem::replace(&mut self.after_blank, shape.kind == Kind::Blank);
+            if shape.kind != Kind::Blank {
+                let leaf_start = self.blocks.leaf_start;
+                self.lines.push(Line { start, end, leaf_start, after_blank, shape });
+            }
         }
-        Ok(true)
+        Ok(())
     }
 
     fn extend_line(&mut self, source: Source<'_>) {

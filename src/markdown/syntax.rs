@@ -73,7 +73,7 @@ impl<'a> Cursor<'a> {
 }
 
 fn next_column(column: usize, byte: u8) -> usize {
-    if byte == b'\t' { (column / 4 + 1) * 4 } else { column + 1 }
+    1 + if byte == b'\t' { column | 3 } else { column }
 }
 
 /// The marker that opened a fenced code block.
@@ -246,7 +246,7 @@ fn ends_word(bytes: &[u8], at: usize) -> bool {
 #[inline]
 pub(super) fn line_ending(text: &[u8], from: usize) -> Option<Range<usize>> {
     let at = from + memchr::memchr2(b'\n', b'\r', &text[from..])?;
-    Some(at..at + 1 + usize::from(text[at] == b'\r' && text.get(at + 1) == Some(&b'\n')))
+    Some(at..at + if text[at..].starts_with(b"\r\n") { 2 } else { 1 })
 }
 
 /// The lines of `text` from offset `from` on, without their endings.
@@ -258,10 +258,4 @@ pub(crate) fn lines(text: &[u8], from: usize) -> impl Iterator<Item = Range<usiz
         next = ending.end;
         Some(start..ending.start)
     })
-}
-
-/// Whether `text` has three backticks or tildes in a row, without which it opens no fence.
-pub(crate) fn has_fence_marker(text: &str) -> bool {
-    let text = text.as_bytes();
-    memchr::memchr2_iter(b'`', b'~', text).any(|at| run(&text[at..], text[at]) >= 3)
 }

@@ -142,6 +142,9 @@ impl Slot {
     /// How much of its text the chat shows, unless that shows something else too.
     fn shown_len(&self) -> Option<usize> {
         let shown = self.shown.as_ref().map_or("", Shown::streamed);
+        if self.text.starts_with(shown) {
+            return Some(shown.len());
+        }
         let common =
             shown.bytes().zip(self.text.bytes()).take_while(|(old, new)| old == new).count();
         let common = shown.floor_char_boundary(common);

@@ -2,7 +2,7 @@
 
 use alloc::string::String;
 
-use crate::markdown::{self, Inline, Kind, Scanner, Source};
+use crate::markdown::{self, Inline, Kind};
 
 /// Nothing is held back for longer than this many bytes.
 const MAX_HELD: usize = 1024;
@@ -35,20 +35,19 @@ pub(super) fn settled_lines(text: &str) -> usize {
 /// open spans.
 pub(super) fn trim_unfinished(page: &str, is_line_over: bool) -> (&str, String) {
     let plain = |len: usize| (page[..len].trim_end(), String::new());
-    let (source, mut scanner) = (Source { text: page, complete: true }, Scanner::default());
-    let Ok(index) = scanner.line_before(source, page.len()) else { return plain(page.len()) };
-    let Ok(Some(line)) = scanner.line(source, index) else { return plain(page.len()) };
+    let Some(line) = markdown::last_line(page) else { return plain(page.len()) };
     match line.shape.kind {
         Kind::Text | Kind::MoreText | Kind::Heading => {}
-        Kind::FenceClose if index > 0 && scanner.known(index - 1).shape.kind == Kind::FenceOpen => {
-            return plain(scanner.known(index - 1).start);
+        Kind::FenceClose => {
+            let (above, fence) = page[..line.start].split_at(line.leaf_start);
+            let is_empty =
+                fence.lines().skip(1).all(|code| code.trim_matches(['>', ' ', '\t']).is_empty());
+            return plain(if is_empty { above.rfind('\n').unwrap_or(0) } else { page.len() });
         }
         _ => return plain(page.len()),
     }
-    let mut inline = Inline::new(line.leaf_start);
-    // A page has lost its trailing white space, which would have decided a marker at its end.
-    let padded = [page, if is_line_over { " " } else { "" }].concat();
-    inline.read(Source { text: &padded, complete: false });
+    // A page has lost its trailing white space.
+    let inline = Inline::at_end(page, line.leaf_start, is_line_over);
     let (end, closers) = inline.unfinished(page, MAX_HELD);
     let shown = page[..end].trim_end();
     if shown.len() <= line.shape.content {

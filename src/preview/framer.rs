@@ -171,7 +171,7 @@ impl Framer {
     }
 
     pub fn deadline(&self) -> Option<Time> {
-        let due = earliest([self.text_due(), self.status_due, self.reasoning_due])?;
+        let due = earliest(self.text_due(), earliest(self.status_due, self.reasoning_due))?;
         (self.mode != PreviewMode::Off).then_some(due.max(self.next_frame))
     }
 

@@ -57,7 +57,8 @@ impl Pages {
         // The rest is cut as if the text ended here, by a copy that is then thrown away. A second
         // guess would rest on the first, so with more than two pages the frame waits for a cut to
         // be settled.
-        let is_beyond_two_pages = (text.len() - self.cutter.position()) / 8 > options.max;
+        let least = (text.len() - self.cutter.position()) / 4; // No unit has more bytes.
+        let is_beyond_two_pages = least / 2 > options.max;
         let mut cutter = (!is_beyond_two_pages).then(|| self.cutter.provisional())?;
         let mut pieces: Vec<_> = core::iter::from_fn(|| {
             cutter.next(Source { text, complete: true }, options, None).ok()?

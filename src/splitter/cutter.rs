@@ -123,9 +123,18 @@ impl Cutter {
     ) -> Known<Option<Piece>> {
         loop {
             if self.draft.is_none() {
-                self.draft = self
-                    .begin(source, options)?
-                    .map(|(start, opening)| Draft::new(start, opening, options, min));
+                let (start, opening) = match self.begin(source, options) {
+                    Ok(Some(begun)) => begun,
+                    Ok(None) => return Ok(None),
+                    // Nothing is lost by beginning only when the piece could end.
+                    Err(wait) => {
+                        let start = Place { at: self.from, line: self.line };
+                        return Err(Draft::new(start, None, options, min)
+                            .wait(options)
+                            .not_before(wait.most));
+                    }
+                };
+                self.draft = Some(Draft::new(start, opening, options, min));
             }
             let Some(draft) = &mut self.draft else { return Ok(None) };
             let mut reader = Reader {
@@ -135,7 +144,13 @@ impl Cutter {
                 inline: &mut self.inline,
                 is_provisional: self.is_provisional,
             };
-            let Fitted { cut, source: range, closing, repaired } = reader.fit(draft)?;
+            let Fitted { cut, source: range, closing, repaired } = match reader.fit(draft) {
+                Err(Wait::AGAIN) => {
+                    self.reconsider(options, min);
+                    continue;
+                }
+                fitted => fitted?,
+            };
             let opening = self.draft.take().and_then(|draft| draft.opening);
             let gap = self.gap_start..range.start;
             (self.from, self.line, self.reopen, self.in_fence) =
@@ -155,6 +170,7 @@ impl Cutter {
     }
 
     /// Finds where the next piece starts, and what it needs in order to stand alone.
+    #[inline(never)]
     fn begin(
         &mut self,
         source: Source<'_>,

@@ -9,7 +9,7 @@ use super::repair::Closing;
 use super::ruler::Ruler;
 use super::search::{Break, Place};
 use super::{ChunkMode, SplitOptions};
-use crate::markdown::{self, Kind, Known};
+use crate::markdown::{self, Ending, Kind, Known, Wait};
 
 /// A piece whose end is not known yet.
 #[derive(Clone, Debug)]
@@ -40,6 +40,23 @@ impl Draft {
             searched: None,
         }
     }
+
+    /// What must arrive before it could end, while it is short of its least length.
+    pub fn wait(&self, options: &SplitOptions) -> Wait {
+        let wait = self.room.wait();
+        let Some(floor) = self.minimum.as_ref().map(|minimum| minimum.wait().most) else {
+            return wait;
+        };
+        match preferred(options) {
+            Rank::Sentence => Wait { most: wait.most.min(floor), ..wait.or(Ending::Any, floor) },
+            rank => wait.or(rank.ending(), floor),
+        }
+    }
+}
+
+/// The least break at which a piece ends before it is full.
+fn preferred(options: &SplitOptions) -> Rank {
+    if options.mode == ChunkMode::Newline { Rank::Paragraph } else { options.preference.into() }
 }
 
 fn room(start: Place, opening: Option<&Opening>, options: &SplitOptions) -> Ruler {
@@ -56,18 +73,24 @@ pub(super) struct Fitted {
 }
 
 impl Reader<'_> {
-    /// Ends `draft`. Repairs and rendering take room too, so the end moves back until all of it
-    /// fits.
+    /// Ends `draft`.
     pub fn fit(&mut self, draft: &mut Draft) -> Known<Fitted> {
-        let (text, options, start) = (self.source.text, self.options, draft.start);
+        let (text, options) = (self.source.text, self.options);
         let floor = draft.minimum.as_mut().and_then(|minimum| minimum.edge(text));
-        let mut cut = match self.natural_end(draft, floor)? {
+        let cut = match self.natural_end(draft, floor)? {
             Some(cut) => cut,
             None => {
                 let edge = draft.room.edge(text).unwrap_or(text.len());
                 self.forced_end(draft, floor, edge, options.max_lines.is_some())?
             }
         };
+        self.repair(draft, floor, cut)
+    }
+
+    /// Repairs and rendering take room too, so `cut` moves back until all of it fits.
+    #[inline(never)]
+    fn repair(&mut self, draft: &mut Draft, floor: Option<usize>, mut cut: Break) -> Known<Fitted> {
+        let (text, options, start) = (self.source.text, self.options, draft.start);
         let first_char = self.first_char(start);
         // Every round ends the piece sooner, so at worst one character is left.
         loop {
@@ -96,11 +119,11 @@ impl Reader<'_> {
                         options.size(message)
                     };
                     if size <= options.max {
-                        let is_too_tall = repaired.is_some() && options.is_too_tall(message);
-                        let last_line = self.scanner.known(cut.line).start.max(start.at);
-                        if is_too_tall
-                            && let Some(shorter) =
-                                self.settle(start, floor, last_line, Rank::Row)?
+                        if repaired.is_some()
+                            && options.is_too_tall(message)
+                            && let last = self.scanner.line_before(self.source, cut.end)?
+                            && let edge = self.scanner.known(last).start.max(start.at)
+                            && let Some(shorter) = self.settle(start, floor, edge, Rank::Row)?
                         {
                             cut = shorter;
                             continue;
@@ -132,11 +155,7 @@ impl Reader<'_> {
     fn natural_end(&mut self, draft: &mut Draft, floor: Option<usize>) -> Known<Option<Break>> {
         let (text, start) = (self.source.text, draft.start);
         if let Some(floor) = floor {
-            let least = if self.options.mode == ChunkMode::Newline {
-                Rank::Paragraph
-            } else {
-                self.options.preference.into()
-            };
+            let least = preferred(self.options);
             let searched = match &mut draft.searched {
                 Some(searched) => searched,
                 none => none.insert(Place {
@@ -152,17 +171,16 @@ impl Reader<'_> {
             return Ok(None);
         }
         if !self.source.complete {
-            let mut wait = draft.room.wait();
-            wait.len = wait
-                .len
-                .min(draft.minimum.as_ref().map_or(usize::MAX, |minimum| minimum.wait().len));
-            return Err(wait);
+            return Err(draft.wait(self.options));
         }
-        // The rest fits. Its lines are read only if it might leave a fence open.
-        let (end, first) = (text.trim_end().len(), self.scanner.known(start.line));
-        let has_fence = matches!(first.shape.kind, Kind::FenceOpen | Kind::Code)
-            || markdown::has_fence_marker(&text[start.at..]);
-        let line = if has_fence { self.scanner.line_before(self.source, end)? } else { start.line };
+        // The rest fits. Its lines are read only as far as they might leave a fence open.
+        let (end, mut line) = (text.trim_end().len(), start.line);
+        if let Some(marker) = markdown::markers(&text.as_bytes()[start.at..]).last() {
+            line = self.scanner.line_before(self.source, start.at + marker + 1)?;
+        }
+        if matches!(self.scanner.known(line).shape.kind, Kind::FenceOpen | Kind::Code) {
+            line = self.scanner.line_before(self.source, end)?;
+        }
         Ok(Some(Break { end, line, rank: Rank::Paragraph }))
     }
 

@@ -125,7 +125,7 @@ impl Splitter {
 
     /// How much more text, in bytes, it takes for anything to happen.
     pub(crate) fn appetite(&self) -> Wait {
-        Wait { len: self.wait.len.saturating_sub(self.text.len()), ..self.wait }
+        self.wait.moved(self.text.len(), 0)
     }
 
     #[inline(never)]
@@ -150,10 +150,10 @@ impl Splitter {
             self.gap.push_str(&self.text[gap.clone()]);
             self.text.drain(..gap.end);
             self.cutter.reset();
-            self.wait.len = self.wait.len.saturating_sub(gap.end);
+            self.wait = self.wait.moved(gap.end, 0);
         }
         // One allocation for the whole wait, where doubling would make several.
-        self.text.reserve(self.wait.len.saturating_sub(self.text.len()).min(4096));
+        self.text.reserve(self.appetite().most.min(4096));
     }
 
     fn flush(&mut self) {
@@ -174,7 +174,7 @@ impl Machine for Splitter {
     type Event<'a> = TextEvent<'a>;
     type Action = Block;
 
-    #[inline]
+    #[inline(always)]
     fn handle(&mut self, _: Time, event: TextEvent<'_>) {
         match event {
             TextEvent::Delta(delta) => {

@@ -5,7 +5,7 @@ use unicode_segmentation::GraphemeCursor;
 
 use super::{BreakPreference, SplitOptions};
 use crate::markdown::{
-    self, Blocks, Inline, Kind, Known, Line, REACH, Scanner, Source, Span, SpanKind,
+    self, Blocks, Ending, Inline, Kind, Known, Line, REACH, Scanner, Source, Span, SpanKind,
 };
 
 /// The kinds of break, from the worst to the best.
@@ -36,6 +36,11 @@ impl Rank {
         use Rank::*;
         [Paragraph, Line, Sentence, Space, Row, Word, Mended, Orphan, Awkward, Broken, Char]
     };
+
+    /// What it takes to make a break of this rank at the end of a line.
+    pub fn ending(self) -> Ending {
+        if self == Self::Paragraph { Ending::Blank } else { Ending::Any }
+    }
 }
 
 impl From<BreakPreference> for Rank {

@@ -34,10 +34,20 @@ impl Ruler {
     }
 
     /// The offset of the first character that does not fit, if it has arrived.
+    #[inline]
     pub fn edge(&mut self, text: &str) -> Option<usize> {
+        // No character has more units than bytes, so this many bytes surely fit.
+        let is_short = text.len().saturating_sub(self.at) <= self.units && self.newlines.is_none();
+        if is_short { None } else { self.measure(text) }
+    }
+
+    fn measure(&mut self, text: &str) -> Option<usize> {
         while self.at < text.len() {
-            // No character has more units than bytes, so this many bytes surely fit.
+            if self.units == 0 {
+                return Some(self.at);
+            }
             let mut end = text.floor_char_boundary(self.at.saturating_add(self.units));
+
             if end == self.at {
                 end = text.ceil_char_boundary(self.at + 1);
             }
@@ -59,11 +69,15 @@ impl Ruler {
         None
     }
 
+    /// Whether all of `text` fits.
+    pub fn holds(&mut self, text: &str) -> bool {
+        text.len().saturating_sub(self.at) / self.unit.most_bytes() <= self.units
+            && self.edge(text).is_none()
+    }
+
     /// Waits until the edge could have arrived.
     pub fn wait(&self) -> Wait {
-        Wait {
-            len: self.at.saturating_add(self.units).saturating_add(1),
-            or: self.newlines.map(|_| Ending::Any),
-        }
+        let wait = Wait::until(self.at.saturating_add(self.units).saturating_add(1));
+        if self.newlines.is_some() { wait.or(Ending::Any, 0) } else { wait }
     }
 }

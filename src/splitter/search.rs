@@ -39,7 +39,8 @@ impl Reader<'_> {
     ) -> Known<Option<Break>> {
         let mut best = Rank::from(self.options.preference);
         if let Some(floor) = floor.filter(|&floor| floor + 1 < edge) {
-            for rank in ranks(best, Rank::Space) {
+            // A preferred break there would have ended the piece.
+            for rank in ranks(best, Rank::Space).skip(1) {
                 if let Some(found) = self.last_break(rank, start, floor, edge)? {
                     return Ok(Some(found));
                 }
@@ -72,17 +73,14 @@ impl Reader<'_> {
         }
         let ink = self.source.skip(cut.end, char::is_whitespace)?;
         let mut room = Ruler::message(ink, "", self.options);
-        if ink >= edge || room.edge(self.source.text).is_none() && self.source.complete {
+        if ink >= edge || self.source.complete && room.holds(self.source.text) {
             return Ok(true);
         }
         let mut from = Place { at: edge, line: self.scanner.line_before(self.source, edge)? };
         let found = self.first_break(least, ink, &mut from, &mut room);
         // Each new try starts the whole choice again, so it is not made for every line.
-        let patient = self.source.wait(edge).len + 64;
-        found.map(|found| found.is_some()).map_err(|wait| Wait {
-            len: if wait.or.is_some() { wait.len.min(patient) } else { wait.len },
-            or: None,
-        })
+        let patient = self.source.wait(edge).most + 64;
+        found.map(|found| found.is_some()).map_err(|wait| wait.not_before(patient.min(wait.most)))
     }
 
     /// The last break of rank `least` or better that is past `floor` and not past `edge`.
@@ -93,35 +91,54 @@ impl Reader<'_> {
         floor: usize,
         edge: usize,
     ) -> Known<Option<Break>> {
-        let last = self.scanner.line_before(self.source, edge)?;
-        let mut underlined = None;
-        for index in (start.line..=last).rev() {
+        let mut index = self.scanner.line_before(self.source, edge)?;
+        let (mut underlined, mut is_code_below, mut is_tight_below) = (None, false, false);
+        loop {
             let line = self.scanner.known(index);
-            let is_code = |index| self.scanner.known(index).shape.kind == Kind::Code;
-            if least > Rank::Row && index < last && is_code(index) && is_code(index + 1) {
-                continue;
-            }
+            let is_code = line.shape.kind == Kind::Code;
             // All the lines of a paragraph are a heading if it turns out to be underlined.
+            let is_ruled_out = least > Rank::Row && is_code && is_code_below
+                || least == Rank::Paragraph && is_tight_below
+                || least > Rank::Awkward && underlined == Some(line.leaf_start);
+            if !is_ruled_out
+                && let Some(found) = self.last_in(index, least, start.at, floor, edge)?
+            {
+                return Ok(Some(found));
+            }
+            if index == start.line || line.start <= floor {
+                return Ok(None);
+            }
             if line.shape.kind == Kind::Underline {
                 underlined = Some(line.leaf_start);
-            } else if underlined == Some(line.leaf_start) && least > Rank::Awkward {
-                continue;
             }
-            let end = self.end_of(&line);
-            if end <= floor {
-                break;
+            is_tight_below = !line.after_blank;
+            (index, is_code_below) =
+                (self.scanner.above(self.source, index, least <= Rank::Row)?, is_code);
+        }
+    }
+
+    /// The same within line `index`, or at its end.
+    #[inline]
+    fn last_in(
+        &mut self,
+        index: usize,
+        least: Rank,
+        origin: usize,
+        floor: usize,
+        edge: usize,
+    ) -> Known<Option<Break>> {
+        let line = self.scanner.known(index);
+        let end = self.end_of(&line);
+        if floor < end && end <= edge {
+            let rank = self.rank_after(index, least)?;
+            if rank >= least {
+                return Ok(Some(Break { end, line: index, rank }));
             }
-            if end <= edge {
-                let rank = self.rank_after(index, least)?;
-                if rank >= least {
-                    return Ok(Some(Break { end, line: index, rank }));
-                }
-            }
-            if Self::may_cut_within(&line, least) {
-                for at in (floor.max(line.start) + 1..end.min(edge + 1)).rev() {
-                    if let Some(found) = self.break_within(index, at, start.at, least)? {
-                        return Ok(Some(found));
-                    }
+        }
+        if Self::may_cut_within(&line, least) {
+            for at in (floor.max(line.start) + 1..end.min(edge + 1)).rev() {
+                if let Some(found) = self.break_within(index, at, origin, least)? {
+                    return Ok(Some(found));
                 }
             }
         }
@@ -137,9 +154,9 @@ impl Reader<'_> {
         from: &mut Place,
         room: &mut Ruler,
     ) -> Known<Option<Break>> {
-        let edge = room.edge(self.source.text).unwrap_or(usize::MAX - 1);
         while let Some(line) = self.scanner.line(self.source, from.line)? {
             let (index, end) = (from.line, self.end_of(&line));
+            let edge = room.edge(&self.source.text[..end]).unwrap_or(end);
             let within = Self::may_cut_within(&line, least);
             if within {
                 for at in from.at.max(line.start) + 1..end.min(edge + 1) {
@@ -152,19 +169,11 @@ impl Reader<'_> {
             if end > edge {
                 break;
             }
-            // Until a blank line or the edge, no text can make a paragraph break.
-            let ending = if least == Rank::Paragraph { Ending::Blank } else { Ending::Any };
-            let patient = |soonest: Wait| Wait {
-                len: soonest.len.max(room.wait().len),
-                or: room.wait().or.max(Some(ending)),
-            };
+            let patient =
+                |soonest: Wait| room.wait().not_before(soonest.most).or(least.ending(), 0);
             if self.scanner.is_arriving(index) {
                 let soonest = self.source.wait(end);
-                return Err(if within {
-                    Wait { or: Some(ending), ..soonest }
-                } else {
-                    patient(soonest)
-                });
+                return Err(if within { soonest.or(Ending::Any, 0) } else { patient(soonest) });
             }
             if end > from.at {
                 let can_idle = least == Rank::Paragraph && line.shape.kind != Kind::IndentedCode;
@@ -180,7 +189,7 @@ impl Reader<'_> {
         Ok(None)
     }
 
-    #[inline]
+    #[inline(always)]
     fn break_within(
         &mut self,
         line: usize,
@@ -189,8 +198,12 @@ impl Reader<'_> {
         least: Rank,
     ) -> Known<Option<Break>> {
         let bytes = self.source.bytes();
-        let in_word = bytes[at - 1].is_ascii_alphanumeric() && bytes[at].is_ascii_graphic();
-        if !self.source.text.is_char_boundary(at) || least > Rank::Word && in_word {
+        let most = match bytes[at - 1].is_ascii_alphanumeric() {
+            true if bytes[at].is_ascii_graphic() => Rank::Word,
+            true => Rank::Space,
+            false => Rank::Sentence,
+        };
+        if least > most || !self.source.text.is_char_boundary(at) {
             return Ok(None);
         }
         let rank = self.rank_within(line, at, origin, least)?;

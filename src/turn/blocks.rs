@@ -256,6 +256,6 @@ impl BlockLane {
 
     /// While the outbox has a backlog, it is the outbox's deadline that lets the next message go.
     pub fn deadline(&self, has_backlog: bool) -> Option<Time> {
-        earliest([self.coalescer.deadline(), self.delay.deadline().filter(|_| !has_backlog)])
+        earliest(self.coalescer.deadline(), self.delay.deadline().filter(|_| !has_backlog))
     }
 }

@@ -290,7 +290,7 @@ impl Turn {
             }
             Lane::Draft(_) => self.frame_due(),
         };
-        let due = earliest([self.outbox.due(now), lane_due, self.typing_due()]);
+        let due = earliest(earliest(self.outbox.due(now), lane_due), self.typing_due());
         // What is due by this clock is due for a caller whose clock has stepped back, too.
         self.due = due.map(|due| if due <= now { Time::ZERO } else { due });
         self.quiet = self.quiet_until();
@@ -302,19 +302,18 @@ impl Turn {
         match &self.lane {
             _ if is_alert => Quiet::default(),
             Lane::Blocks(lane) if lane.is_eager => {
-                let (appetite, held) = (lane.appetite(), self.transcript.unread().len());
+                let held = self.transcript.unread().len();
                 // Visible text is never longer than the raw. What is held may be a `MEDIA:` line.
-                let len = (self.transcript.len() - held)
-                    .saturating_add(appetite.len)
-                    .min(self.transcript.max_len());
-                let or = if held > "MEDIA".len() { Some(Ending::Any) } else { appetite.or };
-                Quiet { wait: Wait { len, or }, watches_lines: true }
+                let mut wait = lane.appetite().moved(0, self.transcript.raw_len() - held);
+                wait.most = wait.most.min(self.transcript.max_raw_len());
+                let from = if held > "MEDIA".len() { 0 } else { wait.most };
+                let ending = if held > "MEDIA".len() { Ending::Any } else { Ending::Blank };
+                Quiet { wait: wait.or(ending, from), watches_lines: true }
             }
             Lane::Draft(lane) if !lane.framer.can_wait_for_text() => Quiet::default(),
-            Lane::Blocks(_) | Lane::Draft(_) => Quiet {
-                wait: Wait { len: self.transcript.max_len(), or: None },
-                watches_lines: false,
-            },
+            Lane::Blocks(_) | Lane::Draft(_) => {
+                Quiet { wait: Wait::until(self.transcript.max_raw_len()), watches_lines: false }
+            }
         }
     }
 

@@ -8,7 +8,7 @@ use alloc::string::String;
 
 use super::closed::{Closed, strip_loosely};
 use crate::directives::{Directives, Found, Tags};
-use crate::markdown::{Source, Wait, pairs};
+use crate::markdown::{Source, Wait, contains, pairs};
 
 /// The most text that one turn takes, in bytes.
 pub const MAX_REPLY_BYTES: usize = 16 << 20;
@@ -44,6 +44,13 @@ impl Transcript {
         if self.refused_bytes > 0 { self.len() } else { MAX_REPLY_BYTES - self.spent }
     }
 
+    pub fn raw_len(&self) -> usize {
+        self.raw.len()
+    }
+    pub fn max_raw_len(&self) -> usize {
+        self.max_len() - self.shared
+    }
+
     pub fn unread(&self) -> &str {
         &self.raw[self.read..]
     }
@@ -61,9 +68,8 @@ impl Transcript {
     /// Without `watches_lines`, only its length counts.
     #[inline(always)]
     pub fn push_quietly(&mut self, delta: &str, wait: Wait, watches_lines: bool) -> bool {
-        let is_plain = || !watches_lines || !delta.bytes().any(|byte| matches!(byte, b'\n' | b':'));
-        let is_quiet =
-            self.len() + delta.len() < wait.len && (is_plain() || !self.is_news(delta, wait));
+        let ends_marker = || contains(delta, b':') && self.could_end_marker(delta);
+        let is_quiet = !(wait.is_over(&self.raw, delta) || watches_lines && ends_marker());
         if is_quiet {
             self.raw.push_str(delta);
         }
@@ -71,9 +77,8 @@ impl Transcript {
     }
 
     #[inline(never)]
-    fn is_news(&self, delta: &str, wait: Wait) -> bool {
-        wait.is_over(&self.raw, delta)
-            || pairs(&self.raw, delta).any(|pair| matches!(pair, (b'A' | b'a', b':')))
+    fn could_end_marker(&self, delta: &str) -> bool {
+        pairs(&self.raw, delta).any(|pair| matches!(pair, (b'A' | b'a', b':')))
     }
 
     pub fn push(&mut self, text: &str) {
