@@ -40,8 +40,8 @@ pub(super) fn excess(renderer: &Renderer, rendered: &Rendered, nodes: &[Node<'_>
         }
         Dialect::TelegramRich => over(blocks(nodes, renderer.tables), TELEGRAM_RICH_BLOCKS),
         Dialect::Signal => over(entities.len(), SIGNAL_RANGES),
-        // An edit holds both forms twice: as the new content, and for clients that know no edits.
-        Dialect::Matrix => over(2 * (json_len(text) + json_len(html)), MATRIX_CONTENT),
+        // An edit holds the bare text a second time, for clients that know no edits.
+        Dialect::Matrix => over(2 * json_len(text) + json_len(html), MATRIX_CONTENT),
         _ => 0,
     }
 }
@@ -49,7 +49,8 @@ pub(super) fn excess(renderer: &Renderer, rendered: &Rendered, nodes: &[Node<'_>
 /// At least as many blocks as a rich message has: leaves, quotes, lists, items and table rows.
 fn blocks(nodes: &[Node<'_>], tables: Tables) -> usize {
     let counts = nodes.iter().map(|node| match node {
-        Node::Gap { .. } | Node::Open(Block::Quote | Block::List(_) | Block::Item(_)) => 1,
+        Node::Open(Block::Heading(_)) => 0,
+        Node::Gap { .. } | Node::Open(_) => 1,
         Node::Table(table) if tables == Tables::Bullets => blocks(&table.lowered(tables), tables),
         Node::Table(table) => table.rows.len(),
         _ => 0,

@@ -103,6 +103,8 @@ fn runs(text: &str) -> impl Iterator<Item = usize> {
 }
 
 fn unused_run(code: &str) -> usize {
-    let used: BTreeSet<_> = runs(code).collect();
+    // `collect` would link a sort.
+    let mut used = BTreeSet::new();
+    used.extend(runs(code));
     1 + (1..).take_while(|len| used.contains(len)).count()
 }

@@ -129,9 +129,13 @@ impl Matrix {
                 write!(self.out, "<ol start=\"{first}\">")
             }
             Block::List(Some(_)) => write!(self.out, "<{slash}ol>"),
-            Block::Item(_) => write!(self.out, "<{slash}li>"),
+            // Matrix allows no `value` on an item.
+            Block::FixedItem(number) if self.out.ends_with("</li>") => {
+                write!(self.out, "</ol><ol start=\"{number}\"><li>")
+            }
+            Block::Item(_) | Block::FixedItem(_) => write!(self.out, "<{slash}li>"),
         };
-        if slash.is_empty() && matches!(block, Block::Heading(_) | Block::Item(_)) {
+        if slash.is_empty() && !matches!(block, Block::Quote | Block::List(_)) {
             self.leaf = Some("");
         }
     }

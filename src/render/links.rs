@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::ops::Range;
 use std::string::String;
 
-use memchr::memchr_iter;
+use memchr::memchr2_iter;
 
 const WEB: [&str; 2] = ["https://", "http://"];
 const OTHER: [&str; 2] = ["mailto:", "tel:"];
@@ -17,11 +17,6 @@ pub(super) fn after<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
 
 pub(super) fn is_safe(target: &str) -> bool {
     WEB.iter().chain(&OTHER).any(|scheme| after(target, scheme).is_some())
-}
-
-/// A path. An anchor is not one: its label says all there is to say.
-pub(super) fn is_relative(target: &str) -> bool {
-    !target.is_empty() && !target.starts_with('#') && !target.contains(':')
 }
 
 /// A web address with a domain name. Telegram refuses a message that links to anything else, and
@@ -57,13 +52,29 @@ pub(super) fn encode(url: &str) -> String {
 /// The web addresses in `text`, in which an escape would become a part of the address.
 pub(super) fn bare_urls(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut done = 0;
-    memchr_iter(b':', text.as_bytes()).filter_map(move |colon| {
-        let before = text.get(done..colon).filter(|_| text[colon..].starts_with("://"))?;
-        let scheme = ["https", "http"].into_iter().find(|scheme| before.ends_with(scheme))?;
-        let len = text[colon..].find(|c| is_foreign(c) || "*[]".contains(c));
-        done = len.map_or(text.len(), |len| colon + len);
-        Some(colon - scheme.len()..done)
+    memchr2_iter(b':', b'.', text.as_bytes()).filter_map(move |at| {
+        let (before, rest) = (text.get(done..at)?, &text[at..]);
+        let (heads, host): (&[_], _) = match rest.strip_prefix("://") {
+            Some(host) => (&["https", "http"], host),
+            None => (&["www"], rest.strip_prefix('.')?),
+        };
+        let head = heads.iter().find(|head| before.ends_with(**head))?;
+        if !host.starts_with(char::is_alphanumeric) {
+            return None;
+        }
+        done = at + url_len(rest);
+        Some(at - head.len()..done)
     })
+}
+
+/// How much of `rest` goes on with an address.
+fn url_len(rest: &str) -> usize {
+    let mut depth = 0_isize;
+    let ends = |&(at, c): &(usize, char)| {
+        depth += isize::from(c == '(') - isize::from(c == ')');
+        depth < 0 || is_foreign(c) || matches!(c, '[' | ']') || rest[at..].starts_with("**")
+    };
+    rest.char_indices().find(ends).map_or(rest.len(), |(at, _)| at)
 }
 
 /// Tells whether an offset is in one of those. Offsets must come in rising order.

@@ -1,9 +1,9 @@
-//! Makes the parser read a text as the splitter's scanner does.
+//! Keeps the parser from taking a model's text for markup.
 //!
-//! CommonMark swallows raw HTML and link definitions, and takes TeX for escapes and emphasis. So
-//! the parser is given a copy in which the characters at fault are replaced by inert ones of the
-//! same length, and what it finds is read back from the original. A mask that falls in code does no
-//! harm.
+//! CommonMark swallows raw HTML and link definitions, and finds escapes and emphasis in TeX, sums
+//! and addresses. So the parser is given a copy in which the characters at fault are replaced by
+//! inert ones of the same length, and what it finds is read back from the original. A mask that
+//! falls in code does no harm.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -33,6 +33,8 @@ impl<'a> Masked<'a> {
         mask.html_and_definitions();
         mask.wide_punctuation();
         mask.bare_urls();
+        mask.operators();
+        mask.special_names();
         mask.blocks();
         let text = match mask.bytes {
             Cow::Owned(bytes) => String::from_utf8(bytes).map_or(source.into(), Cow::Owned),
@@ -82,17 +84,52 @@ impl Mask<'_> {
         }
     }
 
-    /// The underscores of `https://example.com/__init__.py` are a part of the address.
+    /// The underscores and stars of `https://example.com/*/_a_/b` are a part of the address.
     fn bare_urls(&mut self) {
         for url in links::bare_urls(self.source) {
-            if self.source[..url.start].ends_with("](") {
+            let before = &self.source[..url.start];
+            if before.ends_with("](") {
                 continue;
             }
-            // Those at its end may close emphasis.
+            // Those at its end may close emphasis, as may a star in a script without spaces.
             let inner = self.source[url.clone()]
-                .trim_end_matches(|c: char| c != '/' && !c.is_alphanumeric());
-            for offset in memchr_iter(b'_', inner.as_bytes()) {
-                self.bytes.to_mut()[url.start + offset] = INERT;
+                .trim_end_matches(|c: char| c != '/' && !c.is_alphanumeric())
+                .as_bytes();
+            for at in memchr2_iter(b'_', b'*', inner) {
+                if inner[at] == b'_' || !before.ends_with('*') && inner[at + 1].is_ascii() {
+                    self.bytes.to_mut()[url.start + at] = INERT;
+                }
+            }
+        }
+    }
+
+    /// The stars of `2*3*4` and `x**2 + y**2` are operators.
+    fn operators(&mut self) {
+        let text = self.source.as_bytes();
+        for at in memchr_iter(b'*', text) {
+            let Some(&before) = text[..at].last() else { continue };
+            let len = match text[at + 1..] {
+                _ if !before.is_ascii_alphanumeric() && !b")]".contains(&before) => continue,
+                [b'*', b'0'..=b'9', ..] => 2,
+                [b'(', ..] if before == b')' => 1,
+                [after, ..] if after.is_ascii_alphanumeric() => 1,
+                _ => continue,
+            };
+            self.bytes.to_mut()[at..at + len].fill(INERT);
+        }
+    }
+
+    /// The underscores of `__init__.py`, `a.__len__` and `__call__()` are a part of the name.
+    fn special_names(&mut self) {
+        for at in memmem::find_iter(self.source.as_bytes(), "__") {
+            let Some((name, after)) = self.source[at + 2..].split_once("__") else { break };
+            let is_code = self.source[..at].ends_with(['.', '/'])
+                || matches!(after.as_bytes(), [b'(' | b'/', ..] | [b'.', b'a'..=b'z' | b'_', ..])
+                || matches!(name, "init" | "main" | "name");
+            let is_name =
+                !name.is_empty() && name.bytes().all(|b| b.is_ascii_lowercase() || b == b'_');
+            if is_code && is_name {
+                self.punctuation(at..at + name.len() + 4);
             }
         }
     }

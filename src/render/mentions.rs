@@ -79,16 +79,24 @@ impl Mentions {
     }
 
     /// Breaks each mention before its last letter, which takes no knowledge of what follows.
-    /// Nor can inline code be told from a stray backtick yet, so only code blocks are spared.
+    /// Nor can inline code be told from a stray backtick yet, so only code blocks and
+    /// addresses are spared.
     pub fn defuse_stream(&self, before: &str, new: &str) -> String {
         let whole = [before, new].concat();
         let (mut out, mut done, mut probe) = (String::new(), before.len(), CodeProbe::default());
-        let from = before.len().saturating_sub(LONGEST);
+        let (from, mut in_url) = (before.len().saturating_sub(LONGEST), links::in_bare_url(&whole));
+        let mut in_address = |at: usize| match whole.as_bytes()[..=at] {
+            _ if self.inside_words => false,
+            [.., b'/', b'@'] => in_url(at),
+            [.., last, b'@'] => last.is_ascii_alphanumeric(),
+            _ => false,
+        };
         for at in memchr::memchr2_iter(b'@', b'<', &whole.as_bytes()[from..]).map(|at| from + at) {
             let mut mentions = self.words.iter().chain(self.in_streams);
             let rest = mentions.find_map(|mention| links::after(&whole[at..], mention));
             if let Some(last) = rest.map(|rest| whole.len() - rest.len() - 1)
                 && last >= done
+                && !in_address(at)
                 && !probe.is_code_block(&whole[..at], "")
             {
                 out.push_str(&whole[done..last]);

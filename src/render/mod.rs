@@ -25,6 +25,7 @@ mod code;
 mod escape;
 mod html;
 mod links;
+mod list;
 mod mask;
 mod mentions;
 mod node;
@@ -79,12 +80,6 @@ impl Renderer {
     #[must_use]
     pub fn tables(self, tables: Tables) -> Self {
         Self { tables, ..self }
-    }
-
-    /// Lets the text ping everyone, or a role.
-    #[must_use]
-    pub fn mass_mentions(self, mass_mentions: bool) -> Self {
-        Self { mass_mentions, ..self }
     }
 
     /// Renders one message. The result is blank only if `markdown` is.

@@ -37,6 +37,8 @@ pub(super) enum Block {
     /// With its first number, if it has numbers.
     List(Option<u64>),
     Item(Option<u64>),
+    /// Opens an item of a list that does not count up by one, which a platform must not renumber.
+    FixedItem(u64),
 }
 
 impl Node<'_> {

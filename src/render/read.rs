@@ -12,7 +12,7 @@ use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEn
 use super::mask::{Masked, range_in};
 use super::node::{Block, Node};
 use super::table::Table;
-use super::{EntityKind, links};
+use super::{EntityKind, links, list};
 
 /// Quotes and lists nest this deep, which bounds the prefix of a line. Deeper ones are flattened.
 pub(super) const MAX_DEPTH: usize = 8;
@@ -35,6 +35,7 @@ pub(super) fn markdown(source: &str, has_tables: bool) -> Vec<Node<'_>> {
         if !matches!(event, Event::End(_)) && std::mem::take(&mut reader.after_block) {
             reader.gap(range.start);
         }
+        let read_to = (!matches!(event, Event::Start(_))).then_some(range.end);
         match event {
             Event::Start(tag) => reader.start(tag, range, &masked),
             Event::End(tag) => {
@@ -54,6 +55,7 @@ pub(super) fn markdown(source: &str, has_tables: bool) -> Vec<Node<'_>> {
             }
             _ => {}
         }
+        reader.read_to = read_to.unwrap_or(reader.read_to);
     }
     reader.nodes
 }
@@ -67,8 +69,11 @@ enum Ending<'a> {
     FlatList,
     Style,
     Link,
+    /// A link that is shown as it was written.
+    Target,
     Text(Cow<'a, str>),
-    CodeBlock,
+    /// With its info string.
+    CodeBlock(Cow<'a, str>),
     Cell,
     Row,
     Table,
@@ -80,13 +85,13 @@ struct Reader<'a> {
     nodes: Vec<Node<'a>>,
     endings: Vec<Ending<'a>>,
     needs_gap: bool,
-    /// Where the last table cell ended.
-    cell_end: usize,
+    /// Where the last text or closed tag ended.
+    read_to: usize,
     /// A block has ended, so text is a new one: that of a tight item has no tag to say so.
     after_block: bool,
     depth: usize,
-    /// The next number of each open list.
-    numbers: Vec<Option<u64>>,
+    /// For each open list that has numbers, its items so far, as [`list::number`] takes them.
+    lists: Vec<Option<Vec<(usize, u64)>>>,
     styles: Vec<EntityKind>,
     /// The index of the open link's node.
     link: Option<usize>,
@@ -110,7 +115,7 @@ impl<'a> Reader<'a> {
     }
 
     fn text(&mut self, mut more: Cow<'a, str>) {
-        // Only a character reference puts one here.
+        // Only a character reference or a link's target puts one here.
         if !self.in_code && memchr::memchr2(b'\n', b'\r', more.as_bytes()).is_some() {
             more = more.replace(['\n', '\r'], " ").into();
         }
@@ -141,8 +146,9 @@ impl<'a> Reader<'a> {
             Tag::Emphasis => self.style(EntityKind::Italic),
             Tag::Link { link_type: LinkType::Email, .. } => Ending::Nothing,
             Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. } => {
-                // A label can hold stand-ins too, so only a slice can be traced back.
-                self.link(&masked.restore(&dest_url, 0..0))
+                // The label's stand-ins are not the target's.
+                let label = self.source[range.clone()].rfind("](").unwrap_or(0);
+                self.link(&masked.restore(&dest_url, range.start + label..range.end), range.start)
             }
             Tag::TableHead | Tag::TableRow => {
                 self.table.iter_mut().for_each(|(table, _)| table.rows.push(Vec::new()));
@@ -163,30 +169,33 @@ impl<'a> Reader<'a> {
             Tag::Heading { level, .. } => Block::Heading(level as usize),
             Tag::BlockQuote(_) if may_nest => Block::Quote,
             Tag::List(first) => {
-                self.numbers.push(first);
+                self.lists.push(first.map(|_| Vec::new()));
                 if !may_nest {
                     return Ending::FlatList;
                 }
                 Block::List(first)
             }
             Tag::Item => {
-                let next = self.numbers.last_mut().and_then(Option::as_mut);
-                let number = next.map(|next| std::mem::replace(next, *next + 1));
+                let items = self.lists.last_mut().and_then(Option::as_mut);
+                let number = items.as_ref().and_then(|_| list::written(&self.source[range]));
                 if let Some(Ending::FlatList) = self.endings.last() {
                     self.text(number.map_or("• ".into(), |number| format!("{number}. ").into()));
                     self.needs_gap = false;
                     return Ending::Leaf;
                 }
+                if let Some((items, number)) = items.zip(number) {
+                    items.push((self.nodes.len(), number));
+                }
                 Block::Item(number)
             }
             Tag::CodeBlock(kind) => {
-                let language = match kind {
-                    CodeBlockKind::Fenced(info) => language(&masked.restore(&info, range)),
-                    CodeBlockKind::Indented => String::new(),
+                let info = match kind {
+                    CodeBlockKind::Fenced(info) => masked.restore(&info, range),
+                    CodeBlockKind::Indented => "".into(),
                 };
-                self.inline(Node::CodeBlock { language, text: "".into() });
+                self.inline(Node::CodeBlock { language: language(&info), text: "".into() });
                 self.in_code = true;
-                return Ending::CodeBlock;
+                return Ending::CodeBlock(info);
             }
             Tag::Table(alignments) => {
                 self.table = Some((Table { alignments, rows: Vec::new() }, self.nodes.len() + 1));
@@ -210,13 +219,18 @@ impl<'a> Reader<'a> {
         Ending::Style
     }
 
-    fn link(&mut self, target: &str) -> Ending<'a> {
-        if links::is_relative(target) {
-            // It leads nowhere in a chat, and may be no link at all, as in `handlers[0](event)`.
-            self.text("[".into());
-            return Ending::Text(format!("]({target})").into());
+    fn link(&mut self, target: &str, start: usize) -> Ending<'a> {
+        // An anchor's label says all there is to say.
+        if target.starts_with('#') {
+            return Ending::Nothing;
         }
-        if self.link.is_some() || !links::is_safe(target) {
+        if !links::is_safe(target) {
+            // It leads nowhere in a chat, and may be no link at all, as in `handlers[0](event)`.
+            self.read_to = start + 1 + usize::from(self.source[start..].starts_with('!'));
+            self.text(self.source[start..self.read_to].into());
+            return Ending::Target;
+        }
+        if self.link.is_some() {
             return Ending::Nothing;
         }
         if target.len() > MAX_TARGET {
@@ -227,6 +241,11 @@ impl<'a> Reader<'a> {
         Ending::Link
     }
 
+    /// The end of `range`, which the parser has made nothing of.
+    fn unread(&self, range: Range<usize>) -> &'a str {
+        self.source.get(self.read_to..range.end).unwrap_or("")
+    }
+
     fn end(&mut self, range: Range<usize>) {
         match self.endings.pop() {
             None | Some(Ending::Nothing) => {}
@@ -234,11 +253,11 @@ impl<'a> Reader<'a> {
             Some(Ending::Close(block)) => {
                 self.depth -= usize::from(matches!(block, Block::Quote | Block::List(_)));
                 if let Block::List(_) = block {
-                    self.numbers.pop();
+                    list::number(&mut self.nodes, &self.lists.pop().flatten().unwrap_or_default());
                 }
                 self.inline(Node::Close(block));
             }
-            Some(Ending::FlatList) => _ = self.numbers.pop(),
+            Some(Ending::FlatList) => _ = self.lists.pop(),
             Some(Ending::Style) => {
                 self.styles.pop();
                 self.inline(Node::Unmark);
@@ -253,17 +272,26 @@ impl<'a> Reader<'a> {
                 self.inline(Node::Unmark);
             }
             Some(Ending::Text(text)) => self.text(text),
-            Some(Ending::CodeBlock) => self.in_code = false,
+            Some(Ending::Target) => self.text(self.unread(range).into()),
+            Some(Ending::CodeBlock(info)) => {
+                self.in_code = false;
+                // The code was written on the fence's line, and its first word may be a part of it.
+                if let Some(Node::CodeBlock { language, text }) = self.nodes.last_mut()
+                    && text.trim().is_empty()
+                    && *language != info
+                {
+                    (*language, *text) = (String::new(), info);
+                }
+            }
             Some(Ending::Cell) => {
                 if let Some((table, first)) = &mut self.table {
                     table.add_cell(self.nodes.split_off(*first));
                 }
-                self.cell_end = range.end;
             }
             Some(Ending::Row) => {
                 // The parser drops the cells that the header has no column for.
-                let rest = self.source.get(self.cell_end..range.end).unwrap_or("");
-                let rest = rest.trim_end_matches(|c: char| c == '|' || c.is_whitespace());
+                let rest =
+                    self.unread(range).trim_end_matches(|c: char| c == '|' || c.is_whitespace());
                 self.table.iter_mut().for_each(|(table, _)| table.extend_cell(rest));
             }
             Some(Ending::Table) => {

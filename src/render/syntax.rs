@@ -22,6 +22,11 @@ impl Family {
     pub fn has_entities(self) -> bool {
         matches!(self, Self::Signal | Self::Telegram)
     }
+
+    /// The platform parses it as Markdown, so it numbers lists and finds addresses by itself.
+    pub fn is_markdown(self) -> bool {
+        matches!(self, Self::Discord | Self::CommonMark)
+    }
 }
 
 pub(super) struct Syntax {
@@ -47,7 +52,8 @@ pub(super) struct Syntax {
 const PLAIN: Syntax = Syntax {
     family: Family::Bare,
     profile: Profile::imessage,
-    styles: [""; 3],
+    // Without its tildes, struck text would say the opposite.
+    styles: ["", "", "~~"],
     headings: 0,
     bullet: "• ",
     quote: "> ",

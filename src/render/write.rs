@@ -39,14 +39,23 @@ struct Writer {
     place: Place,
     /// The open heading is one of the dialect's own, which takes one line.
     in_heading: bool,
+    /// The last word holds an address, which the platform may take to run on to the next space.
+    in_address: bool,
     quotes: usize,
 }
 
 impl Writer {
     fn run(nodes: &[Node<'_>], syntax: &'static Syntax, tables: Tables, place: Place) -> Rendered {
         let page = Page::new(syntax, nodes.len() * 24);
-        let mut writer =
-            Self { page, family: syntax.family, tables, place, in_heading: false, quotes: 0 };
+        let mut writer = Self {
+            page,
+            family: syntax.family,
+            tables,
+            place,
+            in_heading: false,
+            in_address: false,
+            quotes: 0,
+        };
         writer.nodes(nodes);
         writer.page.finish()
     }
@@ -56,7 +65,7 @@ impl Writer {
         for (index, node) in nodes.iter().enumerate() {
             match node {
                 Node::Gap { blank } => self.page.end_lines(1 + usize::from(*blank)),
-                Node::Open(block) => self.open(*block),
+                Node::Open(block) => self.open(*block, nodes.get(index + 1)),
                 Node::Close(block) => self.close(*block),
                 Node::Mark(kind) => endings.push(self.mark(kind, &nodes[index + 1..])),
                 Node::Unmark => self.unmark(endings.pop()),
@@ -78,6 +87,7 @@ impl Writer {
     fn markup(&mut self, markup: &str) {
         self.page.ink(' ');
         self.page.text.push_str(markup);
+        self.in_address = false;
     }
 
     /// In CommonMark, only a blank line keeps a line of text from joining its neighbours.
@@ -95,7 +105,7 @@ impl Writer {
         self.page.add_line_end();
     }
 
-    fn open(&mut self, block: Block) {
+    fn open(&mut self, block: Block, next: Option<&Node<'_>>) {
         match block {
             Block::Heading(level) if level <= self.page.syntax.headings => {
                 self.markup(&"###### "[6 - level..]);
@@ -114,6 +124,16 @@ impl Writer {
                 }
             }
             Block::List(_) => {}
+            // As text, its number is escaped, and what it holds is not indented.
+            Block::FixedItem(number) if self.family.is_markdown() => {
+                self.stand_apart();
+                self.text(&format!("{number}. "));
+                self.page.push_prefix(Prefix::Indent(0));
+                if let Some(Node::Open(_)) = next {
+                    self.stand_apart();
+                }
+            }
+            Block::FixedItem(number) => self.open(Block::Item(Some(number)), next),
             Block::Item(number) => {
                 let bullet = || self.page.syntax.bullet.into();
                 let marker = number.map_or_else(bullet, |number| format!("{number}. "));
@@ -134,7 +154,7 @@ impl Writer {
                 self.page.wanted.pop();
                 self.page.settle();
             }
-            Block::Quote | Block::Item(_) => {
+            Block::Quote | Block::Item(_) | Block::FixedItem(_) => {
                 self.page.settle();
                 self.page.pop_prefix();
             }
@@ -156,6 +176,7 @@ impl Writer {
             if !links {
                 return if is_own_label { Ending::Nothing } else { Ending::Address(address) };
             }
+            self.end_address();
         }
         if self.page.wanted.contains(kind) {
             return Ending::Nothing;
@@ -176,7 +197,21 @@ impl Writer {
         self.page.wanted.iter().any(|kind| matches!(kind, EntityKind::TextLink { .. }))
     }
 
+    /// An address would swallow the marker that opens code or a link, and so make prose of code,
+    /// with any mention in it.
+    fn end_address(&mut self) {
+        if mem::take(&mut self.in_address) && !self.page.starts_line() {
+            self.page.spaces.push(' ');
+        }
+    }
+
     fn text(&mut self, text: &str) {
+        if self.family.is_markdown() && !self.in_link() {
+            // Platforms know more schemes than `links::bare_urls` does, and fewer ends.
+            let word = text.rsplit([' ', '\t']).next().unwrap_or(text);
+            self.in_address &= word.len() == text.len() && !self.page.starts_line();
+            self.in_address |= word.contains("://") || word.contains("www");
+        }
         let (from_ink, ink) = (text.trim_start(), text.trim());
         if from_ink.len() < text.len() {
             self.page.settle();
@@ -199,6 +234,7 @@ impl Writer {
             }
             Family::Telegram | Family::Signal => self.code_entity(EntityKind::Code, code),
             _ => {
+                self.end_address();
                 self.page.ink('`');
                 let start = self.page.text.len();
                 code::inline(&mut self.page.text, code, self.family);

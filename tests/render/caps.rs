@@ -51,7 +51,7 @@ fn long_addresses_count_as_entity_data() {
 #[test]
 fn a_matrix_edit_fits_in_an_event() {
     let (most, _) = most_and_sum(Matrix, &"字\"<\n".repeat(8000), |one| {
-        2 * serde_json::to_string(one).unwrap().len()
+        serde_json::to_string(&(one, &one.text)).unwrap().len()
     });
     assert!((30_000..64_000).contains(&most), "{most}");
 }

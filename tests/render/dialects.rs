@@ -5,7 +5,7 @@ use chatflume::Tables;
 use chatflume::render::{Rendered, Renderer};
 use serde_json::json;
 
-use crate::{covered, dialects, html, text};
+use crate::{covered, dialects, html, messages, settings, text};
 
 #[test]
 fn the_sample_in_every_dialect() {
@@ -47,6 +47,8 @@ fn code_takes_the_nearest_form_that_the_platform_has() {
         (Slack, "``a`<b``", "```a`&lt;b```"),
         (WhatsApp, "- a\n\n      b", "• a\n\n```\nb\n```"),
         (Plain, "```\r\na\r\n\r\n b\r\n```", "a\n\n b"),
+        (Plain, "Run:\n```git status\n```", "Run:\ngit status"),
+        (Discord, "Run:\n```bash npm install foo\n```", "Run:\n```\nbash npm install foo\n```"),
         (Plain, "`<a>\n%]: $b_c$`", "<a> %]: $b_c$"),
     ] {
         assert_eq!(text(dialect, markdown), expected, "{dialect:?}");
@@ -72,7 +74,12 @@ fn maths_and_addresses_stay_as_written() {
         "\\[\na_{1} \\\\\n- b_{2}\n=\n\\]",
         "$$\n# a\n+ b*c*d\n$$",
         "https://example.com/__init__.py",
-        "handlers[0](event)",
+        "https://web.archive.org/web/*/example.com/*",
+        "www.a.com/_x_/y",
+        "2*3*4 = 24, a*b*c, (a)*(b)*(c) and x**2 + y**2",
+        "__init__.py, a.__len__, __call__() and __name__ == '__main__'",
+        "handlers[0](event), d[k](x[1:2]), a[0]() and f[0](a \"b\")",
+        "[main.rs](src/main.rs:42), [db](postgres://h/db), ![a](a.png) and [](a)",
     ] {
         let rendered = Renderer::new(Telegram).render(source);
         assert_eq!((rendered.text.as_str(), rendered.entities.len()), (source, 0));
@@ -98,13 +105,23 @@ fn links_keep_only_safe_schemes() {
         for target in
             ["javascript:alert(1)", "JavaScript&#58;x", "data:text/html,x", "tg://user?id=1"]
         {
-            let renderer = Renderer::new(dialect);
-            assert_eq!(renderer.render(&format!("[a]({target})")), renderer.render("a"));
+            let (renderer, source) = (Renderer::new(dialect), format!("[a]({target})"));
+            let rendered = renderer.render(&source);
+            assert_eq!(
+                (rendered.text, rendered.entities),
+                (renderer.verbatim(&source).text, vec![])
+            );
+            assert!(rendered.html.is_none_or(|html| !html.contains("<a")));
         }
     }
     assert_eq!(
         html(Matrix, r#"![](<https://example.com/"a b>)"#),
         r#"<p><a href="https://example.com/%22a%20b">https://example.com/%22a%20b</a></p>"#
+    );
+    assert_eq!(text(Discord, "[a](javascript:x) [b](#c)"), r"[a]\(javascript:x) b");
+    assert_eq!(
+        text(Plain, "[5% <b>](<https://a.com/a_b%20?x=1&amp;y=2>)"),
+        "5% <b> (https://a.com/a_b%20?x=1&y=2)"
     );
     assert_eq!(text(Telegram, "[a](http://localhost:80)"), "a (http://localhost:80)");
     assert_eq!(text(Mattermost, r"\![a](https://example.com)"), r"\![a](https://example.com)");
@@ -138,4 +155,45 @@ fn direction_marks_survive() {
     for dialect in dialects() {
         assert_eq!(text(dialect, "\u{200F}שלום\u{200F}"), "\u{200F}שלום\u{200F}");
     }
+}
+
+#[test]
+fn emphasis_beside_an_address_or_inside_a_word_is_still_emphasis() {
+    for (source, expected) in [
+        ("**https://a.com/**, *www.a.com*'s", "<b>https://a.com/</b>, <i>www.a.com</i>'s"),
+        ("*见https://a.com*的", "<i>见https://a.com</i>的"),
+        ("**H**yper**T**ext is __bold__.", "<b>H</b>yper<b>T</b>ext is <b>bold</b>."),
+    ] {
+        assert_eq!(html(TelegramHtml, source), expected);
+    }
+}
+
+#[test]
+fn a_list_shows_the_numbers_that_were_written() {
+    for source in ["3. a\n2. b\n1. c", "2. a\n1. b", "2024. a\n2020. b", "1. a\n1. b\n3. c"] {
+        assert_eq!(text(Telegram, source), source);
+    }
+    let source = "3. a\n   - b\n2. > c";
+    assert_eq!(text(Plain, source), "3. a\n   • b\n2. > c");
+    assert_eq!(text(Discord, source), "3\\. a\n- b\n2\\.\n> c");
+    assert_eq!(text(Mattermost, source), "3\\. a\n- b\n\n2\\.\n\n> c");
+    assert_eq!(
+        html(Matrix, "3. a\n2. b"),
+        r#"<ol start="3"><li>a</li></ol><ol start="2"><li>b</li></ol>"#
+    );
+}
+
+#[test]
+fn a_list_that_repeats_one_number_counts_up_across_messages() {
+    let source = "1. An item of a list that takes several messages.\n".repeat(20);
+    let shown = messages(&settings(Plain), &source);
+    let lines = shown.iter().flat_map(|(_, rendered)| rendered.text.lines());
+    assert!(shown.len() > 1);
+    assert!(lines.map(|line| line.split('.').next().unwrap().parse::<u8>().unwrap()).eq(1..=20));
+}
+
+#[test]
+fn struck_text_keeps_its_tildes_where_it_cannot_be_struck() {
+    assert_eq!(text(Plain, "~~$10~~ $8"), "~~$10~~ $8");
+    assert!(text(Telegram, "| a |\n|-|\n| ~~10~~ 8 |").contains("| ~~10~~ 8 |"));
 }

@@ -35,11 +35,15 @@ fn shapes(len: usize) -> Vec<String> {
         "[a](b)",
         "|a|\n|-|\n\n",
         "_a *b ",
+        "www.a`b`",
+        "__a.",
+        "2. a\n1. b\n",
     ];
     let mut shapes: Vec<_> = units.iter().map(|unit| fill(unit, 1) + "a").collect();
     shapes.extend([
         fill("*", 2) + "a" + &fill("*", 2),
         fill("![", 4) + "a" + &fill("](http://a.b)", 2),
+        fill("![", 4) + "a" + &fill("](&#37;)", 2),
         fill(">", 2) + &fill("a\n", 2),
         fill("1. ", 2) + "a" + &fill("\n", 2),
         format!("|a|b|\n|-|-|\n|{}|c|\n{}", fill("x", 2), fill("|d|e|\n", 2)),
@@ -73,7 +77,7 @@ fn time_and_size_are_linear() {
 
 #[test]
 fn any_text_gives_a_sound_message() {
-    const PIECES: [&str; 36] = [
+    const PIECES: [&str; 37] = [
         "a",
         "é",
         "🎉",
@@ -92,6 +96,7 @@ fn any_text_gives_a_sound_message() {
         "> ",
         "- ",
         "1. ",
+        "3. ",
         "# ",
         "|",
         "|-|",

@@ -3,7 +3,7 @@
 use chatflume::Dialect::{self, *};
 use chatflume::render::Renderer;
 
-use crate::text;
+use crate::{settings, text};
 
 const MENTIONS: [(Dialect, &str); 11] = [
     (Discord, "@everyone"),
@@ -43,7 +43,9 @@ fn no_spelling_gets_through() {
 #[test]
 fn the_host_can_allow_them() {
     for (dialect, mention) in MENTIONS {
-        let renderer = Renderer::new(dialect).mass_mentions(true);
+        let mut settings = settings(dialect);
+        settings.mass_mentions = true;
+        let renderer = Renderer::for_settings(&settings);
         assert_eq!(renderer.render(mention).text, mention);
         assert_eq!(renderer.streamed("", mention).text, mention);
     }
@@ -63,17 +65,29 @@ fn code_and_people_are_left_alone() {
 #[test]
 fn a_stream_is_defused_wherever_it_is_cut() {
     let renderer = Renderer::new(Slack);
-    let source = "**é** <!channel> @here\n```\n<!here>\n```\n<!everyone>";
+    let expected = "**é** <!channe¦l> @her¦e\n```\n<!here>\n```\nx<!everyon¦e> bob@hereford.com \
+        https://medium.com/@channelnews [a](https://a.com)/@her¦e https://a.com,@her¦e";
+    let source = &expected.replace('¦', "");
     let whole = renderer.streamed("", source).text;
-    assert_eq!(
-        whole.replace('\u{200B}', "¦"),
-        "**é** <!channe¦l> @her¦e\n```\n<!here>\n```\n<!everyon¦e>"
-    );
+    assert_eq!(whole.replace('\u{200B}', "¦"), expected);
     for (cut, _) in source.char_indices() {
         let (before, new) = source.split_at(cut);
         assert_eq!(
             renderer.streamed("", before).text + &renderer.streamed(before, new).text,
             whole
         );
+    }
+}
+
+#[test]
+fn an_address_does_not_swallow_the_start_of_code() {
+    for (source, expected) in [
+        ("https://a.com`x @all `", "https://a.com `x @all `"),
+        ("www.a.com`x @channel `", "www.a.com `x @channel `"),
+        ("FTP://a.com,**b**\u{A0}`x` `@all`", "FTP://a.com,**b**\u{A0} `x` `@all`"),
+        ("www.a.com[b c](https://d.com)`x @all `", "www.a.com [b c](https://d.com)`x @all `"),
+        ("[a](https://a.com)/`b` www.a.com (`c`)", "[a](https://a.com)/`b` www.a.com (`c`)"),
+    ] {
+        assert_eq!(text(Mattermost, source), expected);
     }
 }
