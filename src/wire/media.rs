@@ -10,6 +10,46 @@ use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 const NOT_IN_LINK: &AsciiSet =
     &CONTROLS.add(b' ').add(b'<').add(b'>').add(b'|').add(b'`').add(b'\\');
 
+/// The extensions that chats show inline or treat specially. Any other file is just bytes.
+const TYPES: &[(&str, &str)] = &[
+    ("avif", "image/avif"),
+    ("bmp", "image/bmp"),
+    ("gif", "image/gif"),
+    ("heic", "image/heic"),
+    ("jpeg", "image/jpeg"),
+    ("jpg", "image/jpeg"),
+    ("png", "image/png"),
+    ("svg", "image/svg+xml"),
+    ("tif", "image/tiff"),
+    ("tiff", "image/tiff"),
+    ("webp", "image/webp"),
+    ("avi", "video/x-msvideo"),
+    ("m4v", "video/mp4"),
+    ("mkv", "video/x-matroska"),
+    ("mov", "video/quicktime"),
+    ("mp4", "video/mp4"),
+    ("webm", "video/webm"),
+    ("aac", "audio/aac"),
+    ("flac", "audio/flac"),
+    ("m4a", "audio/mp4"),
+    ("mp3", "audio/mpeg"),
+    ("oga", "audio/ogg"),
+    ("ogg", "audio/ogg"),
+    ("opus", "audio/ogg"),
+    ("wav", "audio/wav"),
+    ("csv", "text/csv"),
+    ("html", "text/html"),
+    ("log", "text/plain"),
+    ("md", "text/markdown"),
+    ("txt", "text/plain"),
+    ("json", "application/json"),
+    ("pdf", "application/pdf"),
+    ("zip", "application/zip"),
+    ("docx", "application/vnd.openxmlformats-officedocument.wordprocessingml.document"),
+    ("pptx", "application/vnd.openxmlformats-officedocument.presentationml.presentation"),
+    ("xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
+];
+
 /// The fields of an [`Action::SendMedia`](crate::Action::SendMedia).
 pub(super) struct Attachment {
     pub key: String,
@@ -48,8 +88,9 @@ impl Attachment {
 
     pub fn mime(&self) -> &'static str {
         let name = self.name();
-        let mime = name.rsplit_once('.').and_then(|(_, end)| mime_guess::from_ext(end).first_raw());
-        mime.unwrap_or("application/octet-stream")
+        let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+        let known = TYPES.iter().find(|(own, _)| own.eq_ignore_ascii_case(extension));
+        known.map_or("application/octet-stream", |(_, mime)| mime)
     }
 
     /// Its URL as Markdown.
