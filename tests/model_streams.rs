@@ -3,8 +3,8 @@
 mod common;
 
 use chatflume::sim::Script;
-use chatflume::wire::model::{Decoder, Ending, Format, MAX_EVENT_BYTES};
-use chatflume::{Event, PreviewMode, Tool};
+use chatflume::wire::model::{Decoder, Ending, Format};
+use chatflume::{Event, MAX_REPLY_BYTES, PreviewMode, Tool};
 use common::{final_only, frames, play, settings};
 use serde_json::{Value, json};
 
@@ -215,15 +215,68 @@ fn nothing_is_read_after_an_error() {
 
 #[test]
 fn an_unreadable_or_oversized_event_fails_the_response() {
-    let huge = format!("data: \"{}\"\n\n", "x".repeat(MAX_EVENT_BYTES));
+    let huge = format!("data: \"{}\"\n\n", "x".repeat(MAX_REPLY_BYTES));
+    let huge_json = format!("[{}]", &huge[6..]);
     for (start, reason) in [
         ("data: {\"choices\":[{\"del\n\n", "an event is not JSON"),
         ("event: error\ndata: upstream closed\n\n", "upstream closed"),
         (&huge, "an event is over the size limit"),
+        (&huge_json, "the body is over the size limit"),
     ] {
         let body = format!("{start}{}data: [DONE]\n\n", sse(&answer(Format::OpenAiChat, "late")));
         let read = read_bytes(Format::OpenAiChat, body.as_bytes(), 1 << 16);
         assert_eq!(read, (vec![], Ending::Failed(reason.into())));
+    }
+}
+
+#[test]
+fn a_json_body_gives_its_error() {
+    for format in FORMATS {
+        for (body, reason) in [
+            (r#" {"error":{"message":"Incorrect \"}\" key\\"}}"#, r#"Incorrect "}" key\"#),
+            (r#"[{"error":{"message":"No quota"}}]"#, "No quota"),
+            (r#"{"detail":"Not Found"}"#, "Not Found"),
+            (
+                r#"{"object":"response","status":"queued"}"#,
+                "the body is neither events nor an answer",
+            ),
+            ("{]]", "the body is neither events nor an answer"),
+        ] {
+            for width in [1, usize::MAX] {
+                let read = read_bytes(format, body.as_bytes(), width);
+                assert_eq!(read, (vec![], Ending::Failed(reason.into())));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_json_body_gives_its_answer() {
+    let bodies = [
+        json!({"choices": [{"message": {"content": "Paris"}, "finish_reason": null}]}),
+        json!({"object": "response", "status": "completed", "error": null, "output": [message("Paris")]}),
+        json!({"type": "message", "content": [{"type": "text", "text": "Paris"}], "stop_reason": "end_turn"}),
+    ];
+    for (format, body) in FORMATS.into_iter().zip(bodies) {
+        for width in [1, usize::MAX] {
+            let whole = read_bytes(format, format!("\n{body:#}\n").as_bytes(), width);
+            assert_eq!(whole, read(format, &answer(format, "Paris")));
+        }
+    }
+}
+
+#[test]
+fn a_response_is_over_at_its_last_event_or_its_failure() {
+    for format in FORMATS {
+        let done = if format == Format::OpenAiChat { "data: [DONE]\n\n" } else { "" };
+        for body in [sse(&answer(format, "Paris")) + done, sse(&[json!({"error": "Oops"})])] {
+            let mut decoder = Decoder::new(format);
+            for part in body.trim_end().split_inclusive('\n').chain(["\n\n"]) {
+                assert!(!decoder.is_over(), "{format:?} before {part:?}");
+                decoder.bytes(part.as_bytes()).for_each(drop);
+            }
+            assert!(decoder.is_over(), "{format:?}");
+        }
     }
 }
 

@@ -57,7 +57,8 @@ impl<T: Into<Self>, E: Display> From<Result<T, E>> for Item {
     }
 }
 
-/// Reads the `text/event-stream` body of one model response as a whole reply.
+/// Reads the body of one model response as a whole reply, as [`Decoder::bytes`] does. It ends with
+/// the response, even if the connection stays open.
 ///
 /// ```
 /// use chatflume_client::{Ending, Format, Item, decode};
@@ -74,7 +75,8 @@ pub fn decode<B: AsRef<[u8]>, E: Display>(
     let start = Some((Box::pin(body), Decoder::new(format)));
     let batches = stream::unfold(start, |reading| async move {
         let (mut body, mut decoder) = reading?;
-        let ending = match body.next().await {
+        let next = if decoder.is_over() { None } else { body.next().await };
+        let ending = match next {
             Some(Ok(bytes)) => {
                 let items = decoder.bytes(bytes.as_ref()).map(Item::Event).collect();
                 return Some((items, Some((body, decoder))));

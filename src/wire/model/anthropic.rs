@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{Ending, Output};
 use crate::ToolState;
-use crate::wire::json::text;
+use crate::wire::json::{items, text};
 
 #[derive(Debug, Default)]
 pub(super) struct Reader {
@@ -22,6 +22,11 @@ impl Reader {
                 output.expect(ending(text(&delta["stop_reason"])));
             }
             ("message_stop", _) => output.complete(),
+            // An answer that was not streamed.
+            ("message", _) if chunk["stop_reason"].is_string() => {
+                items(&chunk["content"]).iter().for_each(|block| self.open_block(block, output));
+                output.end(ending(text(&chunk["stop_reason"])));
+            }
             _ => {}
         }
     }

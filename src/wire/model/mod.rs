@@ -20,6 +20,7 @@
 
 mod anthropic;
 mod chat;
+mod document;
 mod ending;
 mod output;
 mod responses;
@@ -30,13 +31,14 @@ use std::vec::Drain;
 use serde_json::Value;
 use sse_core::{SseDecoder, SseEvent};
 
+use self::document::Document;
 pub use self::ending::Ending;
 use self::output::Output;
 use super::json::text;
 use crate::{Event, MAX_REPLY_BYTES};
 
 /// The largest server-sent event that is read, in bytes. One event may repeat the whole reply.
-pub const MAX_EVENT_BYTES: usize = MAX_REPLY_BYTES;
+const MAX_EVENT_BYTES: usize = MAX_REPLY_BYTES;
 
 /// The API that a response comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -58,8 +60,19 @@ pub enum Format {
 #[derive(Debug)]
 pub struct Decoder {
     sse: SseDecoder,
+    body: Body,
     reader: Reader,
     output: Output,
+}
+
+#[derive(Debug)]
+enum Body {
+    /// White space is all that has come.
+    Blank,
+    Events,
+    Json(Document),
+    /// It has had its `[DONE]`, or its one value.
+    Closed,
 }
 
 #[derive(Debug)]
@@ -78,13 +91,40 @@ impl Decoder {
             Format::Anthropic => Reader::Anthropic(Default::default()),
         };
         let limit = const { NonZeroUsize::new(MAX_EVENT_BYTES).unwrap() };
-        Self { sse: SseDecoder::with_limit(limit), reader, output: Output::default() }
+        Self {
+            sse: SseDecoder::with_limit(limit),
+            body: Body::Blank,
+            reader,
+            output: Output::default(),
+        }
     }
 
-    /// Reads more of a `text/event-stream` body, which may be cut anywhere.
+    /// Reads more of the body, which may be cut anywhere: a `text/event-stream`, or else the JSON
+    /// of an error or of a whole answer.
     #[must_use = "the events are dropped unless they are taken"]
     pub fn bytes(&mut self, mut bytes: &[u8]) -> Drain<'_, Event> {
-        while let Some(event) = self.sse.next(&mut bytes) {
+        if let Body::Blank = self.body {
+            bytes = bytes.trim_ascii_start();
+            self.body = match bytes.first() {
+                None => Body::Blank,
+                Some(b'{' | b'[') => Body::Json(Document::default()),
+                Some(_) => Body::Events,
+            };
+        }
+        if let Body::Json(document) = &mut self.body {
+            let room = MAX_EVENT_BYTES - document.bytes.len();
+            if bytes.iter().take(room).any(|&byte| document.push(byte)) {
+                let whole = std::mem::take(&mut document.bytes);
+                self.body = Body::Closed;
+                self.read_document(&whole);
+            } else if bytes.len() > room {
+                self.output.fail("the body is over the size limit");
+            }
+            return self.output.drain();
+        }
+        while !self.is_over()
+            && let Some(event) = self.sse.next(&mut bytes)
+        {
             match event {
                 Ok(SseEvent::Message(message)) => self.read_event(&message.event, &message.data),
                 Ok(SseEvent::Retry(_)) => {}
@@ -92,6 +132,14 @@ impl Decoder {
             }
         }
         self.output.drain()
+    }
+
+    /// Whether the response has said its last, or has failed. A server may keep the connection
+    /// open after that, so stop reading.
+    pub fn is_over(&self) -> bool {
+        // Some imitators of chat completions send more text after a `finish_reason`.
+        let has_ended = self.output.has_ended() && !matches!(self.reader, Reader::Chat(_));
+        has_ended || self.output.has_failed() || matches!(self.body, Body::Closed)
     }
 
     /// Reads the `data` of one event, which is what a provider's SDK yields.
@@ -111,7 +159,8 @@ impl Decoder {
         self.output.drain()
     }
 
-    /// How the response ended. Call it when the body is over, or the connection has failed.
+    /// How the response ended. Call it when it [is over](Self::is_over), or the body has ended or
+    /// failed.
     pub fn end(self) -> Ending {
         self.output.into_ending()
     }
@@ -122,12 +171,28 @@ impl Decoder {
                 self.output.fail(chunk.as_ref().ok().and_then(complaint).unwrap_or(data));
             }
             (_, Ok(chunk)) => self.read_chunk(&chunk),
-            ("[DONE]", _) if matches!(self.reader, Reader::Chat(_)) => self.output.complete(),
-            ("" | "[DONE]", _) => {}
+            ("[DONE]", _) => {
+                self.body = Body::Closed;
+                if let Reader::Chat(_) = self.reader {
+                    self.output.complete();
+                }
+            }
+            ("", _) => {}
             _ if name == "ping" => {}
             // It may have held text, so what follows would be an answer with a hole in it.
             _ => self.output.fail("an event is not JSON"),
         }
+    }
+
+    fn read_document(&mut self, bytes: &[u8]) {
+        let json: Value = serde_json::from_slice(bytes).unwrap_or_default();
+        // Some servers put their error in a list.
+        let json = json.get(0).unwrap_or(&json);
+        self.read_chunk(json);
+        if json["choices"][0]["message"].is_object() && matches!(self.reader, Reader::Chat(_)) {
+            self.output.complete();
+        }
+        self.output.fail(complaint(json).unwrap_or("the body is neither events nor an answer"));
     }
 
     fn read_chunk(&mut self, chunk: &Value) {
@@ -150,7 +215,7 @@ const UNEXPLAINED: &str = "the provider gave no reason";
 /// The words of an error, in any of the places where servers put them.
 fn complaint(holder: &Value) -> Option<&str> {
     let error = &holder["error"];
-    [&error["message"], error, &holder["message"], &error["type"]]
+    [&error["message"], error, &holder["message"], &holder["detail"], &error["type"]]
         .into_iter()
         .find_map(Value::as_str)
 }

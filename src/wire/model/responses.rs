@@ -63,6 +63,12 @@ impl Reader {
             "output_item.done" => self.close_item(&chunk["item"], output),
             "completed" | "incomplete" => self.end(kind, &chunk["response"], output),
             "failed" => output.fail(complaint(&chunk["response"]).unwrap_or(UNEXPLAINED)),
+            // An answer that was not streamed.
+            "" if chunk["object"] == "response"
+                && !matches!(text(&chunk["status"]), "queued" | "in_progress") =>
+            {
+                self.end(kind, chunk, output);
+            }
             _ => {}
         }
     }
