@@ -67,7 +67,8 @@ pub struct Address {
     /// The id of the chat, channel, room or conversation.
     pub chat: String,
     /// The id of the topic or thread, or of the message at its root. Set
-    /// [`Context::thread`](crate::Context::thread) with it.
+    /// [`Context::thread`](crate::Context::thread) with it. On Telegram, pass a message's
+    /// `message_thread_id` only if its `is_topic_message` is true.
     pub thread: Option<String>,
     /// The id of the user who is answered. A Slack stream needs it outside a direct message.
     pub user: Option<String>,

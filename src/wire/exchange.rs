@@ -151,11 +151,19 @@ impl Draft {
 struct Exchange {
     session: Arc<Session>,
     purpose: Purpose,
+    /// If the action makes a message, what that replies to.
+    post: Option<Option<String>>,
 }
 
 pub(super) fn start(session: Arc<Session>, action: &Action) -> Step {
     let (purpose, plan) = platform::plan(&session, action);
-    Exchange { session, purpose }.step(plan, false)
+    let post = match action {
+        Action::Send { reply_to, .. }
+        | Action::SendMedia { reply_to, .. }
+        | Action::StreamStart { reply_to, .. } => Some(reply_to.clone()),
+        _ => None,
+    };
+    Exchange { session, purpose, post }.step(plan, false)
 }
 
 impl Exchange {
@@ -169,9 +177,7 @@ impl Exchange {
                 Err(fault) => self.step(Err(fault), false),
             },
             Ok(Next::Read(attachment)) => Step::Read(LocalFile { exchange: self, attachment }),
-            Ok(Next::Done(message)) => {
-                Step::Done { outcome: Outcome::Ok { message }, reason: None }
-            }
+            Ok(Next::Done(message)) => self.done(Outcome::Ok { message }, None),
             Err(Fault { outcome, reason }) => {
                 let outcome = match outcome {
                     Outcome::Unknown if was_preparation => Outcome::NotSent,
@@ -181,8 +187,15 @@ impl Exchange {
                 };
                 let mut reason = self.session.token.hide_in(&reason).replace(char::is_control, " ");
                 reason.truncate(reason.floor_char_boundary(MAX_REASON_BYTES));
-                Step::Done { outcome, reason: Some(reason) }
+                self.done(outcome, Some(reason))
             }
         }
+    }
+
+    fn done(self, mut outcome: Outcome, reason: Option<String>) -> Step {
+        if let Some(reply_to) = self.post {
+            outcome = self.session.after_post(reply_to, outcome);
+        }
+        Step::Done { outcome, reason }
     }
 }

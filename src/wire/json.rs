@@ -13,11 +13,11 @@ pub(super) fn items(value: &Value) -> &[Value] {
 /// `value` without the fields that are `null`, at any depth. It lets an `Option` stand for a field.
 pub(super) fn without_nulls(value: Value) -> Value {
     match value {
-        Value::Object(fields) => fields
-            .into_iter()
-            .filter(|(_, field)| !field.is_null())
-            .map(|(name, field)| (name, without_nulls(field)))
-            .collect(),
+        Value::Object(mut fields) => {
+            fields.retain(|_, field| !field.is_null());
+            fields.values_mut().for_each(|field| *field = without_nulls(field.take()));
+            Value::Object(fields)
+        }
         Value::Array(items) => items.into_iter().map(without_nulls).collect(),
         other => other,
     }

@@ -99,6 +99,7 @@ impl Reply<'_> {
     }
 
     pub fn seconds(&self, header: &str) -> Option<f64> {
-        self.headers.get(header)?.to_str().ok()?.trim().parse().ok()
+        // `str::parse` would link a second parser of floats.
+        serde_json::from_slice(self.headers.get(header)?.as_bytes()).ok()
     }
 }

@@ -8,8 +8,8 @@ use super::account::Token;
 use super::platform::{self, Platform};
 use super::request::{is_segment, web_url};
 use super::{Account, Address, WireError};
-use crate::Settings;
 use crate::render::Renderer;
+use crate::{Outcome, Settings};
 
 pub(super) struct Session {
     pub platform: &'static dyn Platform,
@@ -33,6 +33,8 @@ pub(super) struct Memory {
     /// body.
     pub upload: Option<(String, String)>,
     pub stream: Option<Stream>,
+    /// The thread that a reply has opened, where the rest of the turn belongs.
+    pub thread: Option<String>,
     /// The messages that have pinged everyone, which an edit must not do again.
     pub pinged: Vec<String>,
     /// The server does not know rich messages.
@@ -86,8 +88,26 @@ impl Session {
         self.memory.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Where a reply means a thread: the turn's own, else the one under `reply_to`.
-    pub fn thread<'a>(&'a self, reply_to: Option<&'a str>) -> Option<&'a str> {
-        self.address.thread.as_deref().or(reply_to)
+    /// Where a reply means a thread: the turn's own, else the one under `reply_to`, else the one
+    /// that an earlier reply opened.
+    pub fn thread(&self, reply_to: Option<&str>) -> Option<String> {
+        let named = self.address.thread.as_deref().or(reply_to);
+        named.map(String::from).or_else(|| self.memory().thread.clone())
+    }
+
+    /// Follows the thread that a new message opened, or leaves one that it found gone.
+    pub fn after_post(&self, reply_to: Option<String>, outcome: Outcome) -> Outcome {
+        if !self.platform.replies_in_threads() || self.address.thread.is_some() {
+            return outcome;
+        }
+        match (&outcome, reply_to) {
+            (Outcome::Ok { .. }, Some(root)) => self.memory().thread = Some(root),
+            // The turn has no target to drop, so it must just try again.
+            (Outcome::Gone, None) if self.memory().thread.take().is_some() => {
+                return Outcome::NotSent;
+            }
+            _ => {}
+        }
+        outcome
     }
 }

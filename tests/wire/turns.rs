@@ -1,6 +1,10 @@
 //! Whole turns over the wire, where an outcome only works if the turn takes it as it is meant.
 
-use chatflume::{Action, Context, Event, Finish, Machine, Profile, Report, Settings, Time, Turn};
+use chatflume::wire::{Address, Wire};
+use chatflume::{
+    Action, Context, Event, Finish, Machine, PreviewMode, Profile, ReplyToMode, Report, Settings,
+    Time, Turn,
+};
 use serde_json::{Value, json};
 
 use crate::driver::*;
@@ -94,5 +98,38 @@ fn a_teams_stream_only_grows_and_ends_as_rendered() {
         });
         assert!(report.delivered && is_closed, "{report:?}");
         assert_eq!(shown, chatflume::render::Renderer::for_settings(&settings).render(text).text);
+    }
+}
+
+#[test]
+fn the_rest_of_a_turn_follows_a_reply_into_its_thread_while_that_exists() {
+    for (platform, field, gone) in [
+        ("slack", "thread_ts", json!({"ok": false, "error": "thread_not_found"})),
+        ("mattermost", "root_id", json!({"id": "api.post.create_post.root_id.app_error"})),
+    ] {
+        let mut settings = settings(platform);
+        (settings.reply_to_mode, settings.preview.mode) = (ReplyToMode::First, PreviewMode::Off);
+        settings.text_limit = 8;
+        let mut roots = Vec::new();
+        let report = play(&settings, "[[reply_to:5]] First.\n\nSecond.\n\nThird.", |request| {
+            if request.uri().path().ends_with("typing") {
+                return success(platform, request);
+            }
+            roots.push(body(request)[field].clone());
+            if roots.len() == 3 { response(400, &gone) } else { success(platform, request) }
+        });
+        assert!(report.delivered, "{platform}: {report:?}");
+        assert_eq!(json!(roots), json!(["5", "5", "5", null]), "{platform}");
+    }
+}
+
+#[test]
+fn a_message_to_telegrams_general_topic_names_none() {
+    let mut address = Address::new("-42");
+    address.thread = Some("1".into());
+    let wire = Wire::new(&settings("telegram"), &account(), address).unwrap();
+    for action in [send("Hi"), media("a.png", false), media("https://a.test/a.png", false)] {
+        let request = &succeed("telegram", &wire, &action).requests[0];
+        assert!(!body_text(request).contains("message_thread_id"), "{action:?}");
     }
 }

@@ -17,6 +17,10 @@ use crate::wire::session::Session;
 pub(super) struct Mattermost;
 
 impl Platform for Mattermost {
+    fn replies_in_threads(&self) -> bool {
+        true
+    }
+
     fn send(&self, session: &Session, message: Message) -> Plan {
         let body = json!({"message": message.render(&session.renderer).text});
         post(session, &message.key, message.reply_to.as_deref(), body)

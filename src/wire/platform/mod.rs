@@ -58,6 +58,11 @@ pub(super) trait Platform: Sync {
         Ok(())
     }
 
+    /// A reply opens a thread under its target.
+    fn replies_in_threads(&self) -> bool {
+        false
+    }
+
     fn send(&self, session: &Session, message: Message) -> Plan;
 
     fn edit(&self, session: &Session, id: &str, message: Message) -> Plan;

@@ -22,6 +22,10 @@ impl Platform for Slack {
         Some("https://slack.com/api")
     }
 
+    fn replies_in_threads(&self) -> bool {
+        true
+    }
+
     fn send(&self, session: &Session, message: Message) -> Plan {
         let mut body = content(session, &message);
         body["thread_ts"] = json!(session.thread(message.reply_to.as_deref()));

@@ -21,6 +21,9 @@ use crate::{Dialect, Measure, Outcome, Profile};
 type MediaMethod = (&'static str, &'static str);
 const DOCUMENT: MediaMethod = ("sendDocument", "document");
 
+/// A forum's first topic. A message goes there by naming none, and is refused if it names this one.
+const GENERAL: i64 = 1;
+
 /// Telegram has no codes for these, only words. The first that a description holds decides.
 const ERRORS: [(&str, Outcome); 17] = [
     ("can't parse", Outcome::BadMarkup),
@@ -93,8 +96,8 @@ impl Platform for Telegram {
     }
 
     fn typing(&self, session: &Session) -> Plan {
-        let mut body = place(session, None);
-        body["action"] = json!("typing");
+        let topic = number(session.address.thread.as_deref());
+        let body = json!({"chat_id": session.address.chat, "message_thread_id": topic, "action": "typing"});
         call(session, "sendChatAction")?.json(body).then(|_, reply| read(reply))
     }
 }
@@ -111,7 +114,7 @@ fn number(id: Option<&str>) -> Option<i64> {
 fn place(session: &Session, reply_to: Option<&str>) -> Value {
     json!({
         "chat_id": session.address.chat,
-        "message_thread_id": number(session.address.thread.as_deref()),
+        "message_thread_id": number(session.address.thread.as_deref()).filter(|&id| id != GENERAL),
         "reply_parameters": number(reply_to)
             .map(|id| json!({"message_id": id, "allow_sending_without_reply": true})),
     })
@@ -176,7 +179,7 @@ fn media_method(mime: &str, voice: bool) -> MediaMethod {
         "image/jpeg" | "image/png" | "image/webp" => ("sendPhoto", "photo"),
         "image/gif" => ("sendAnimation", "animation"),
         "video/mp4" => ("sendVideo", "video"),
-        "audio/mpeg" | "audio/mp4" | "audio/m4a" => ("sendAudio", "audio"),
+        "audio/mpeg" | "audio/mp4" => ("sendAudio", "audio"),
         _ => DOCUMENT,
     }
 }
