@@ -1,8 +1,11 @@
 //! What a config resolves to, and what is refused.
 
-use chatflume::openclaw::{Config, MAX_BYTES, MAX_DEPTH, Resolved};
+use chatflume::openclaw::{Config, Resolved};
 use chatflume::{Context, Layer, PreviewMode, Profile, Settings};
 use serde_json::{Value, json};
+
+const MAX_BYTES: usize = 2 << 20;
+const MAX_DEPTH: usize = 64;
 
 fn resolve(config: Value, channel: &str, account: Option<&str>, agent: Option<&str>) -> Resolved {
     let resolve = |config: Config| config.resolve(channel, account, agent).unwrap();
@@ -313,4 +316,16 @@ fn size_and_depth_have_limits() {
     assert!(Config::from_value(&deep).unwrap_err().message.contains("64 deep"));
     assert!(Config::parse(&(" ".repeat(MAX_BYTES - 2) + "{}")).is_ok());
     assert!(Config::parse(&" ".repeat(MAX_BYTES + 1)).unwrap_err().message.contains("2 MiB"));
+}
+
+#[test]
+fn no_account_means_the_default_account_if_there_is_such_a_one() {
+    let accounts = json!({"work": {"textChunkLimit": 100}, "default": {"textChunkLimit": 200}});
+    for (default, account, limit) in
+        [("Work", None, 100), ("gone", None, 200), ("work", Some("default"), 200)]
+    {
+        let config =
+            json!({"channels": {"slack": {"defaultAccount": default, "accounts": accounts}}});
+        assert_eq!(resolve(config, "slack", account, None).settings.text_limit, limit);
+    }
 }

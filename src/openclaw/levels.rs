@@ -30,6 +30,18 @@ pub(super) struct Levels {
 pub(super) struct Channel {
     pub level: Level,
     pub accounts: BTreeMap<String, Level>,
+    pub default_account: Option<String>,
+}
+
+impl Channel {
+    /// As in OpenClaw, a `defaultAccount` counts only if there is such an account.
+    fn account(&self, name: Option<&str>) -> Option<&Level> {
+        let named = |name: &str| self.accounts.get(&id(name));
+        match name {
+            Some(name) => named(name),
+            None => self.default_account.as_deref().and_then(named).or_else(|| named("default")),
+        }
+    }
 }
 
 /// The levels that apply to one turn.
@@ -42,14 +54,14 @@ pub(super) struct Stack<'a> {
 }
 
 pub(super) fn id(written: &str) -> String {
-    written.trim().to_lowercase()
+    written.trim().to_ascii_lowercase()
 }
 
 impl Levels {
     pub fn stack(&self, channel: &str, account: Option<&str>, agent: Option<&str>) -> Stack<'_> {
         let channel = self.channels.get(channel);
         Stack {
-            account: channel.and_then(|it| it.accounts.get(&id(account.unwrap_or("default")))),
+            account: channel.and_then(|channel| channel.account(account)),
             channel: channel.map(|channel| &channel.level),
             agent: agent.and_then(|agent| self.agents.get(&id(agent))),
             defaults: &self.defaults,

@@ -17,8 +17,8 @@
 //! ```
 //!
 //! Keys that have nothing to do with delivery are skipped. No error, finding or change quotes them.
-//! Time and memory are linear in the size of the config, which [`MAX_BYTES`] and [`MAX_DEPTH`]
-//! bound.
+//! Time and memory are linear in the size of the config. A file is at most 2 MiB, and nests at most
+//! 64 deep.
 
 // text ─ tree ─ host ─ read (schema, older) ─▶ levels ─ resolve (layer) ─▶ settings ─ check
 //                        └─▶ older keys ─ migrate (edit) ─▶ text
@@ -46,7 +46,6 @@ pub use self::migrate::{Change, Migration, migrate, migrate_files};
 pub use self::report::{ConfigError, Finding, FindingKind, Place, Position};
 pub use self::resolve::{Explained, Resolved};
 use self::tree::Node;
-pub use self::tree::{MAX_BYTES, MAX_DEPTH};
 use crate::Profile;
 
 /// The keys of an `openclaw.json` that bear on delivery, validated. It keeps none of the others.
@@ -94,8 +93,9 @@ impl Config {
 
     /// The settings for a channel, with where each came from.
     ///
-    /// Ids match in any letter case. No account means the one called `default`. An account or an
-    /// agent that the config does not have overrides nothing.
+    /// Ids match in any ASCII letter case. No account means the channel's `defaultAccount`, else
+    /// the one called `default`. An account or an agent that the config does not have overrides
+    /// nothing.
     ///
     /// # Errors
     ///

@@ -92,15 +92,18 @@ impl<'a> Reading<'a> {
         for name in Profile::NAMES {
             let Some((node, place)) = member(channels, place, name) else { continue };
             self.channel = name;
-            let (level, members) = self.channel_level(node, &place, Some("accounts"))?;
+            let (level, members) =
+                self.channel_level(node, &place, &["accounts", "defaultAccount"])?;
             let mut accounts = BTreeMap::new();
             if let Some((node, place)) = member(members, &place, "accounts") {
                 for (id, (node, place)) in with_ids(self.object(node, &place)?, &place) {
-                    let (level, _) = self.channel_level(node, &place, None)?;
+                    let (level, _) = self.channel_level(node, &place, &[])?;
                     self.name(&mut accounts, id, level, &place);
                 }
             }
-            self.levels.channels.insert(name, Channel { level, accounts });
+            let default_account =
+                members.get("defaultAccount").and_then(|id| id.scalar().as_str()).map(String::from);
+            self.levels.channels.insert(name, Channel { level, accounts, default_account });
         }
         Ok(())
     }
@@ -110,9 +113,13 @@ impl<'a> Reading<'a> {
         &mut self,
         node: &'a Node,
         place: &Place,
-        extra: Option<&'static str>,
+        extra: &[&'static str],
     ) -> Result<(Level, &'a Object)> {
-        let members = self.open(node, place, names(CHANNEL).chain(older::NAMES).chain(extra))?;
+        let members = self.open(
+            node,
+            place,
+            names(CHANNEL).chain(older::NAMES).chain(extra.iter().copied()),
+        )?;
         let (found, mut level) = (older::find(self.channel, place, members)?, Level::new());
         for key in CHANNEL {
             let is_older = |node: &Node| found.iter().any(|older| std::ptr::eq(older.node, node));

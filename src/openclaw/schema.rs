@@ -110,9 +110,9 @@ pub(super) fn one_of(words: &[&str]) -> String {
 
 /// The one of `names` that `key` is likely a slip for: one edit away, or two from a long name.
 pub(super) fn likely(key: &str, names: impl Iterator<Item = &'static str>) -> Option<&'static str> {
-    let key = key.trim().replace(['_', '-'], "").to_lowercase();
+    let key = key.trim().replace(['_', '-'], "").to_ascii_lowercase();
     let near = names.filter(|name| name.len().abs_diff(key.len()) <= 2).filter_map(|name| {
-        let distance = strsim::osa_distance(&key, &name.to_lowercase());
+        let distance = strsim::osa_distance(&key, &name.to_ascii_lowercase());
         (distance <= if name.len() < 7 { 1 } else { 2 }).then_some((distance, name))
     });
     near.min().map(|(_, name)| name)
@@ -122,15 +122,16 @@ impl Kind {
     /// The value of `node` in its standard spelling, or else what it must be. A group's is null.
     pub fn value(self, channel: &str, node: &Node) -> Result<Value, String> {
         let scalar = node.scalar();
-        let number = |least: f64| {
-            let number = scalar.as_f64().filter(|number| number.fract() == 0.0 && *number >= least);
+        let number = |least: u8| {
+            let number =
+                scalar.as_f64().filter(|number| number.fract() == 0.0 && *number >= least.into());
             // The cast saturates, so that a number means the same on a 32-bit target.
             let number = number.map(|number| Value::from(number as u32));
             number.ok_or_else(|| format!("a whole number, {least} or more, without quotes"))
         };
         match (self, &node.data) {
-            (Size, _) => number(1.0),
-            (Millis, _) => number(0.0),
+            (Size, _) => number(1),
+            (Millis, _) => number(0),
             (Word(words), _) => word(words, scalar).map(Value::from).ok_or_else(|| one_of(words)),
             (Mode, _) => Word(modes(channel)).value(channel, node),
             (Switch, Data::Scalar(Value::Bool(_))) => Ok(scalar.clone()),

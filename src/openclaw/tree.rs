@@ -16,9 +16,9 @@ use serde_json::Value;
 use super::{ConfigError, Place, Position};
 
 /// The longest text of one file: 2 MiB, as in OpenClaw.
-pub const MAX_BYTES: usize = 2 << 20;
+const MAX_BYTES: usize = 2 << 20;
 /// How deep objects and lists may nest in one file.
-pub const MAX_DEPTH: usize = 64;
+const MAX_DEPTH: usize = 64;
 /// A path shows this many characters of an id, so that a long one is not copied for each key below
 /// it.
 const MAX_SHOWN: usize = 80;
@@ -82,8 +82,12 @@ impl Node {
             }
             Value::Array(items) => Data::List(items.iter().map(inner).collect::<Result<_, _>>()?),
             Value::Object(members) => {
-                let members = members.iter().map(|(key, value)| Ok((key.clone(), inner(value)?)));
-                Data::Object(members.collect::<Result<_, _>>()?)
+                // `collect` would link a sort.
+                let mut object = Object::new();
+                for (key, value) in members {
+                    object.insert(key.clone(), inner(value)?);
+                }
+                Data::Object(object)
             }
             scalar => Data::Scalar(scalar.clone()),
         };
@@ -194,7 +198,7 @@ fn syntax_message(text: &str, error: &ParseError) -> String {
         ParseErrorKind::String(ParseStringErrorKind::InvalidUnicodeEscapeSequence(_)) => {
             "a \\u escape that is no character; correct it, or double the backslash".into()
         }
-        kind => kind.to_string().to_lowercase(),
+        kind => kind.to_string().to_ascii_lowercase(),
     };
     format!("this is not JSON5: {cause}")
 }

@@ -15,7 +15,7 @@ pub struct Args {
     /// OpenClaw's id of the channel, such as telegram
     #[arg(long)]
     channel: String,
-    /// One of the channel's accounts [default: the one called "default", if there is one]
+    /// One of the channel's accounts [default: its defaultAccount, else the one called "default"]
     #[arg(long)]
     account: Option<String>,
     /// One of the agents [default: none, so only agents.defaults counts]
