@@ -172,6 +172,47 @@ fn a_recorded_trace_replays_to_the_same_actions() {
 }
 
 #[cfg(unix)]
+#[test]
+fn a_trace_is_private_and_replaces_another_only_if_the_reply_begins() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let (mock, folder) = (Mock::new("telegram"), tempfile::tempdir().unwrap());
+    let path = folder.path().join("trace.jsonl").display().to_string();
+    let earlier = "earlier\n".repeat(10_000);
+    fs::write(&path, &earlier).unwrap();
+    let record = |topic| {
+        let mut command = command(&mock, "telegram", &["--record", &path, "--thread", topic]);
+        (send(&mut command, "Paris.").0, fs::read_to_string(&path).unwrap())
+    };
+    assert_eq!(record("general"), (1, earlier));
+    assert!(matches!(record("2"), (0, trace) if !trace.contains("earlier")));
+    assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o777, 0o600);
+}
+
+#[test]
+fn the_reply_ends_with_the_response_though_the_input_stays_open() {
+    let mock = Mock::new("matrix");
+    let mut child = command(&mock, "matrix", &["--from", "openai-chat"]).spawn().unwrap();
+    let chunk = json!({"choices": [{"delta": {"content": "Paris."}}]});
+    write(&mut child, format!("data: {chunk}\n\ndata: [DONE]\n\n"));
+    let _still_open = child.stdin.take();
+    mock.until_shown("Paris.");
+    assert_eq!(end(child).0, 0);
+}
+
+#[test]
+fn a_slack_stream_is_told_whom_it_answers() {
+    let mock = Mock::new("slack");
+    let args = ["--thread", "7", "--user", "U1", "--team", "T1"];
+    let mut child = command(&mock, "slack", &args).spawn().unwrap();
+    write(&mut child, OPENING);
+    mock.until_shown("answer begins");
+    assert_eq!(end(child).0, 0);
+    let bodies = mock.with(|state| state.bodies.clone());
+    assert!(bodies.contains(r#""recipient_team_id":"T1","recipient_user_id":"U1""#), "{bodies}");
+}
+
+#[cfg(unix)]
 fn interrupt(child: &Child, signal: &str) {
     let kill = format!("kill -{signal} {}", child.id());
     assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());

@@ -49,6 +49,12 @@ pub struct Args {
     /// The id of the message that the answer replies to
     #[arg(long, value_name = "ID")]
     reply_to: Option<String>,
+    /// The id of the user who is answered; a Slack stream needs it outside a direct message
+    #[arg(long, value_name = "ID")]
+    user: Option<String>,
+    /// The id of that user's Slack workspace
+    #[arg(long, value_name = "ID")]
+    team: Option<String>,
     /// The chat has several people in it, so its pace is slower
     #[arg(long)]
     group: bool,
@@ -115,6 +121,8 @@ impl Args {
     pub fn target(&self) -> Result<Target> {
         let mut target = Target::from(self.chat.as_str());
         target.address.thread.clone_from(&self.thread);
+        target.address.user.clone_from(&self.user);
+        target.address.team.clone_from(&self.team);
         target.context.reply_to.clone_from(&self.reply_to);
         target.context.group = self.group;
         for root in &self.media_root {

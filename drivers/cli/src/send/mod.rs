@@ -11,6 +11,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result};
 use chatflume::Event;
+use chatflume::wire::Wire;
 use chatflume_client::{Client, Delivery, Ending};
 
 pub use self::args::Args;
@@ -23,9 +24,11 @@ const INTERRUPTED: u8 = 130;
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 pub fn main(args: &Args) -> Result<ExitCode> {
-    let client = Client::blocking(args.settings()?, args.account()?)?;
-    let target = args.target()?;
+    let (settings, account, target) = (args.settings()?, args.account()?, args.target()?);
+    let client = Client::blocking(settings.clone(), account.clone())?;
     if let Some(path) = &args.record {
+        // A reply that cannot begin must not cost an earlier trace.
+        Wire::new(&settings, &account, target.address.clone())?;
         client.record(recorder(path)?);
     }
     let reply = client.start(target)?;
@@ -57,7 +60,7 @@ pub fn main(args: &Args) -> Result<ExitCode> {
 /// Each line is written at once, so that a trace survives a crash. A full disk does not stop the
 /// reply.
 fn recorder(path: &Path) -> Result<impl FnMut(&str) + use<>> {
-    let file = File::create(path).with_context(|| format!("cannot write {}", path.display()))?;
+    let file = create_private(path).with_context(|| format!("cannot write {}", path.display()))?;
     let mut file = Some(file);
     Ok(move |line: &str| {
         let written = file.as_mut().map(|file| file.write_all(format!("{line}\n").as_bytes()));
@@ -66,6 +69,25 @@ fn recorder(path: &Path) -> Result<impl FnMut(&str) + use<>> {
             file = None;
         }
     })
+}
+
+/// A trace holds hidden reasoning, so only its owner may read it.
+#[cfg(unix)]
+fn create_private(path: &Path) -> io::Result<File> {
+    use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+
+    let file = File::options().write(true).create(true).truncate(false).mode(0o600).open(path)?;
+    // A terminal or a pipe is left as it is.
+    if file.metadata()?.is_file() {
+        file.set_permissions(PermissionsExt::from_mode(0o600))?;
+        file.set_len(0)?;
+    }
+    Ok(file)
+}
+
+#[cfg(not(unix))]
+fn create_private(path: &Path) -> io::Result<File> {
+    File::create(path)
 }
 
 /// Why the answer is incomplete, if it is. Unlike the chat, the terminal gets the provider's own
