@@ -11,7 +11,7 @@ use chatflume::{Dialect, PreviewMode, Profile, Settings, split};
 use cpu_time::ProcessTime;
 
 /// Each is a name, how the text starts, and what it goes on with.
-const SHAPES: [(&str, &str, &str); 18] = [
+const SHAPES: [(&str, &str, &str); 21] = [
     ("open fence", "```\n", "let a = 1;\n\n"),
     ("one word", "", "a"),
     ("backticks", "", "`"),
@@ -24,6 +24,9 @@ const SHAPES: [(&str, &str, &str); 18] = [
     ("combining marks", "a", "\u{301}"),
     ("open reasoning", "<think>", "so <b "),
     ("media line", "MEDIA:/", "a"),
+    ("audio lines", "", "MEDIA:a.mp3\n"),
+    ("short paragraphs", "", "a\n\n"),
+    ("many fences", "", "```\na\n```\n\n"),
     ("one paragraph", "", "a *b `c\n"),
     ("one list item", "- a\n", "  - b\n"),
     ("one table", "|a|\n|-|\n", "|b|\n"),

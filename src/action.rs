@@ -187,16 +187,18 @@ pub struct Report {
     pub delivered: bool,
     /// The ids of the messages that stay, from the top down.
     pub messages: Vec<String>,
-    /// The text that is not known to be in the chat.
+    /// The text that is not known to be in the chat, that of notices and of an error included.
     pub undelivered: String,
     /// The attachments that are not known to be in the chat.
     pub undelivered_media: Vec<String>,
     /// How many messages may repeat text, as a send with an unknown outcome can.
     pub uncertain: u32,
-    /// The ids of drafts that are still in the chat and should not be.
+    /// The ids of drafts and repeats that are still in the chat and should not be.
     pub leftover: Vec<String>,
     /// The answer changed after a part of it was posted, so the chat also holds the old words.
     pub revised: bool,
+    /// A reasoning tag was never closed, so the rest of its message stayed hidden.
+    pub open_reasoning: bool,
     /// The attachments that the model named and may not send.
     pub refused_media: Vec<String>,
     /// How many bytes of text came after the limit on a reply's size, and were dropped.

@@ -117,7 +117,7 @@ pub use settings::{
     SettingsBuilder,
 };
 pub use splitter::{Block, BreakPreference, ChunkMode, SplitOptions, Splitter, TextEvent, split};
-pub use turn::{MAX_REPLY_BYTES, Turn};
+pub use turn::{MAX_MESSAGES, MAX_REPLY_BYTES, Turn};
 
 /// Runs the examples of the manual.
 #[cfg(all(doctest, feature = "sim"))]

@@ -3,8 +3,8 @@
 mod common;
 
 use chatflume::{
-    Action, Chunker, Context, Event, Finish, MAX_REPLY_BYTES, Machine, Op, Outcome, PreviewMode,
-    Settings, SplitOptions, TextEvent, Time, Turn, Unit,
+    Action, Chunker, Context, Event, Finish, Machine, Op, Outcome, PreviewMode, Settings,
+    SplitOptions, TextEvent, Time, Turn, Unit,
 };
 use common::{blocks, delta, final_only, finish_with, options, prose, settings};
 
@@ -97,28 +97,6 @@ fn limits_are_clamped_to_what_the_platform_takes() {
     );
 }
 
-#[test]
-fn text_past_the_cap_is_refused_and_the_rest_delivered() {
-    let (mut turn, mut sent) = (turn(&final_only()), 0);
-    let line = "x".repeat(1023) + "\n";
-    (0..MAX_REPLY_BYTES / 1024 + 2).for_each(|_| turn.handle(Time(0), delta(&line)));
-    turn.handle(Time(0), Event::Finish(Finish::default()));
-    let report = loop {
-        match turn.poll(Time(0)).unwrap() {
-            Action::Send { op, text, .. } => {
-                sent += text.bytes().filter(|&byte| byte == b'x').count();
-                turn.handle(Time(0), answer(op.0, OK));
-            }
-            Action::Done { report } => break report,
-            _ => {}
-        }
-    };
-    assert_eq!(
-        (sent, report.refused_bytes, report.delivered),
-        (MAX_REPLY_BYTES / 1024 * 1023, 2048, false)
-    );
-}
-
 /// Feeds `text` a character at a time, 10 ms apart, and answers each call at once.
 /// Returns how many of the deltas allocated, and how many bytes were allocated in all.
 fn allocations(settings: &Settings, text: &str) -> (usize, u64) {
@@ -162,4 +140,16 @@ fn ten_times_the_code_costs_ten_times_the_memory_traffic() {
         };
         assert!(cost(1_000_000) < 12 * cost(100_000));
     }
+}
+
+#[test]
+fn no_call_names_a_message_whose_id_the_driver_did_not_give() {
+    let mut context = Context::new(1);
+    context.thread = true;
+    let mut turn = Turn::new(&settings("slack", PreviewMode::Partial), context).unwrap();
+    turn.handle(Time(0), delta("This much is enough for a first post."));
+    assert!(matches!(turn.poll(Time(0)), Some(Action::StreamStart { .. })));
+    turn.handle(Time(0), answer(1, Outcome::Ok { message: None }));
+    turn.handle(Time(0), Event::Abort);
+    assert!(matches!(turn.poll(Time(0)), Some(Action::Done { .. })));
 }

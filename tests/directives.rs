@@ -208,3 +208,11 @@ fn a_voice_tag_reaches_audio_before_and_after_it() {
         assert_eq!(voices.collect::<Vec<_>>(), ["a.ogg", "c.mp3"]);
     }
 }
+
+#[test]
+fn the_report_tells_of_a_reasoning_tag_that_never_closed() {
+    for (text, is_open) in [("Use <reasoning> tags. Then", true), ("<think>a</think>Hi.", false)] {
+        let run = play(&final_only(), Script::new().stream(text).finish());
+        assert_eq!(common::report(&run).open_reasoning, is_open);
+    }
+}

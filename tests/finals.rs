@@ -283,3 +283,14 @@ fn a_final_takes_back_the_attachments_of_the_text_that_it_replaces() {
     };
     assert_eq!([chat("New."), chat("Old.")], [1, 2]);
 }
+
+#[test]
+fn a_final_that_only_starts_like_an_earlier_message_is_sent_whole() {
+    for (earlier, last) in [("1.", "1.5 is the answer."), ("Yes.", "Yes. It is.")] {
+        let script = Script::new().event(delta(earlier)).event(MESSAGE_END).tool("t", None, 10);
+        assert_eq!(
+            play(&final_only(), script.event(finish_with(last))).chat.texts(),
+            [earlier, last]
+        );
+    }
+}

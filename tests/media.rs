@@ -220,3 +220,30 @@ fn the_model_may_name_only_so_many_attachments() {
     );
     assert_eq!(decide(&[], &format!("https://example.com/{}", "a".repeat(4096))), None);
 }
+
+#[test]
+fn a_name_in_which_the_model_was_cut_off_is_refused() {
+    let failed = Event::Finish(Finish { error: Some("Cut."), ..Finish::default() });
+    for (name, is_whole) in [("chart-20", false), ("a.png?size=1", false), ("a.png", true)] {
+        let url = format!("https://example.com/{name}");
+        let run = play(
+            &final_only(),
+            Script::new().stream(&format!("Hi\nMEDIA:{url}")).event(failed.clone()),
+        );
+        let (sent, refused) =
+            (run.chat.texts().contains(&url.as_str()), &report(&run).refused_media);
+        assert_eq!((sent, refused.contains(&url)), (is_whole, !is_whole));
+    }
+}
+
+#[test]
+fn the_hosts_attachment_lets_no_hidden_narration_out() {
+    let mut settings = final_only();
+    settings.hide_narration = true;
+    let script =
+        Script::new().stream("Let me look.").event(Event::Media { url: "a.png", voice: false });
+    assert_eq!(
+        play(&settings, script.tool("t", None, 10).stream("Done.").finish()).chat.texts(),
+        ["a.png", "Done."]
+    );
+}

@@ -3,7 +3,7 @@
 mod common;
 
 use chatflume::sim::{Fault, Faults, Run, Script};
-use chatflume::{Action, Context, Event, PreviewMode, Settings};
+use chatflume::{Action, Context, Event, PreviewMode, ReplyToMode, Settings, Tool, ToolState};
 use common::{
     ABORT, blocks, delta, final_only, finish_with, kinds, ops, play, play_in, play_with, report,
     settings,
@@ -230,4 +230,67 @@ fn typing_is_said_while_the_model_works_and_stops_by_itself() {
         [0; 0],
         "Slack needs a thread"
     );
+}
+
+#[test]
+fn typing_goes_on_until_the_last_of_several_tools_has_ended() {
+    let tool = |id, state| Event::Tool(Tool { id, name: "t", state, ..Tool::default() });
+    let script = Script::new()
+        .event(tool("a", ToolState::Started))
+        .event(tool("b", ToolState::Started))
+        .event(tool("a", ToolState::Done))
+        .wait(20_000)
+        .event(tool("b", ToolState::Done))
+        .wait(60_000);
+    let run = play(&settings("telegram", PreviewMode::Off), script.finish());
+    assert_eq!(
+        Vec::from_iter(run.calls.iter().map(|call| call.at.0)),
+        [0, 4500, 9000, 13_500, 18_000, 22_500]
+    );
+}
+
+#[test]
+fn a_send_in_doubt_is_not_made_anew_more_often_when_its_key_has_expired() {
+    let mut settings = settings("mattermost", PreviewMode::Off);
+    for (resend_unknown, copies) in [(false, 1), (true, 2)] {
+        settings.retry.resend_unknown = resend_unknown;
+        let run = hello(&settings, Faults::when(|_| Some(Fault::Silence)));
+        assert_eq!(
+            (run.chat.texts().len(), report(&run).uncertain),
+            (copies, copies as u32),
+            "{run}"
+        );
+    }
+}
+
+#[test]
+fn a_rate_limit_of_no_length_is_not_retried_without_a_pause_for_long() {
+    let run =
+        hello(&final_only(), Faults::at((0..4).map(|call| (call, Fault::RateLimit { ms: 0 }))));
+    assert_eq!(
+        Vec::from_iter(pauses(&run).iter().map(|pause| pause / 500 * 500))[..3],
+        [0, 500, 1000]
+    );
+}
+
+#[test]
+fn a_repeat_whose_id_comes_late_is_in_the_report() {
+    let faults = Faults::at([(0, Fault::Slow { ms: 17_000 }), (1, Fault::Slow { ms: 9000 })]);
+    let run = hello(&final_only(), faults);
+    assert_eq!(
+        (&report(&run).leftover[..], &report(&run).messages[..]),
+        (&["1".to_owned()][..], &["2".to_owned()][..])
+    );
+}
+
+#[test]
+fn the_parts_of_a_message_that_was_too_long_reply_as_the_mode_says() {
+    for (mode, second) in [(ReplyToMode::All, Some("q")), (ReplyToMode::First, None)] {
+        let (mut settings, mut context) = (final_only(), Context::new(1));
+        (settings.reply_to_mode, context.reply_to) = (mode, Some("q".into()));
+        let script = Script::new().event(finish_with("The first half.\n\nThe other half."));
+        let run = play_in(&settings, context, script, Faults::at([(0, Fault::TooLong)]));
+        let targets = run.chat.messages().iter().map(|message| message.reply_to.as_deref());
+        assert_eq!(Vec::from_iter(targets), [Some("q"), second]);
+    }
 }

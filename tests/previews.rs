@@ -4,7 +4,8 @@ mod common;
 
 use chatflume::sim::{Faults, Run, Script};
 use chatflume::{
-    Action, Context, Event, Finish, Layer, NoticeKind, PreviewMode, ReplyToMode, Role, Settings,
+    Action, Context, Event, Finish, Frame, Layer, Machine, NoticeKind, Preview, PreviewEvent,
+    PreviewMode, ReplyToMode, Role, Settings, Time,
 };
 use common::{
     ABORT, MESSAGE_END, delta, finish_with, frames, kinds, ops, play, play_in, prose, settings,
@@ -425,4 +426,30 @@ fn the_report_lists_messages_as_they_stand_after_an_abort() {
         Script::new().event(delta(LONG_ENOUGH)).event(ask).wait(500).event(ABORT),
     );
     assert_eq!(common::report(&run).messages, ["1", "2"]);
+}
+
+#[test]
+fn a_long_fence_is_not_taken_for_an_empty_one() {
+    let text = format!("Here:\n\n```\n{}```", "let a = 1;\n".repeat(40));
+    let run = play(
+        &partial("telegram"),
+        Script::new().event(delta(&text)).event(delta("\n")).wait(2000).finish(),
+    );
+    assert_eq!(frames(&run), [text]);
+}
+
+#[test]
+fn a_preview_alone_gives_frames_and_then_the_final() {
+    let mut preview = Preview::new(&partial("telegram"), &Context::new(1)).unwrap();
+    preview.handle(Time(0), PreviewEvent::Delta("This much is enough for a *first"));
+    let pages = vec!["This much is enough for a *first*".to_owned()];
+    assert_eq!(preview.poll(Time(0)), Some(Frame::Draft { first: 0, sealed: 0, pages }));
+    preview.handle(Time(100), PreviewEvent::Shown);
+    preview.handle(Time(100), PreviewEvent::Restart);
+    preview.handle(Time(100), PreviewEvent::Delta("This is a second try, and as long as it."));
+    assert_eq!((preview.poll(Time(100)), preview.deadline()), (None, Some(Time(1100))));
+    preview.handle(Time(200), PreviewEvent::End);
+    assert_eq!(preview.deadline(), Some(Time::ZERO));
+    let pages = vec!["This is a second try, and as long as it.".to_owned()];
+    assert_eq!((preview.poll(Time(200)), preview.deadline()), (Some(Frame::Final(pages)), None));
 }

@@ -2,9 +2,9 @@
 
 mod common;
 
-use chatflume::sim::{Fault, Faults, Run, Script};
-use chatflume::{Action, Context, PreviewMode, Settings};
-use common::{delta, finish_with, kinds, ops, play, play_in, play_with, report, settings};
+use chatflume::sim::{Fault, Faults, Run, Script, Simulation};
+use chatflume::{Action, Context, Event, PreviewMode, Profile, ReplyToMode, Settings};
+use common::{ABORT, delta, finish_with, kinds, ops, play, play_in, play_with, report, settings};
 
 const PARTS: [&str; 3] =
     ["This much is enough for a first post.", " Then there is more.", " And the end."];
@@ -195,4 +195,61 @@ fn a_page_that_cannot_be_trimmed_is_flagged() {
         .finish();
     let run = play_with(&settings, script, Faults::at([(2, Fault::Fatal)]));
     assert_eq!((kinds(&run).join(" "), report(&run).uncertain), ("send send edit".into(), 1));
+}
+
+#[test]
+fn a_reply_target_that_is_gone_is_tried_only_once() {
+    let (mut settings, mut context) = (settings("telegram", PreviewMode::Partial), Context::new(1));
+    (settings.reply_to_mode, context.reply_to) = (ReplyToMode::All, Some("q".into()));
+    let script =
+        PARTS.iter().fold(Script::new(), |script, part| script.event(delta(part)).wait(2000));
+    let run = play_in(&settings, context, script.finish(), Faults::at([(0, Fault::Deleted)]));
+    assert_eq!(kinds(&run), ["send", "send", "edit", "edit"]);
+}
+
+#[test]
+fn a_reasoning_preview_that_fails_leaves_the_answer_its_own() {
+    let mut context = Context::new(1);
+    context.reasoning = true;
+    let script = Script::new().event(Event::ReasoningDelta { text: "Let me see." }).wait(2000);
+    let script = script.event(delta(PARTS[0])).wait(2000).event(delta(PARTS[1])).finish();
+    let settings = settings("telegram", PreviewMode::Partial);
+    let run = play_in(&settings, context, script, Faults::at([(0, Fault::Rejected)]));
+    assert_eq!(kinds(&run), ["send", "send", "edit"]);
+}
+
+#[test]
+fn every_turn_ends_whatever_fails_for_good_from_whatever_call_on() {
+    for channel in Profile::NAMES {
+        for fault in Fault::SURVIVABLE {
+            for (first, end) in (0..3).flat_map(|first| [(first, ABORT), (first, finish_with(""))])
+            {
+                let mut context = Context::new(1);
+                context.thread = true;
+                let script = Script::new().event(delta(PARTS[0])).wait(2000).event(delta(PARTS[1]));
+                let settings = settings(channel, PreviewMode::Partial);
+                let run = Simulation::new(settings, context, script.wait(2000).event(end)).unwrap();
+                let run = run.faults(Faults::at((first..200).map(|call| (call, fault)))).run();
+                assert!(
+                    run.report.is_some() && ops(&run).len() < 100,
+                    "{channel}, {fault:?}\n{run}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn an_abort_trims_no_page_before_the_next_shows_all_that_it_gives_up() {
+    let mut settings = settings("telegram", PreviewMode::Partial);
+    let rows: String = (0..9).map(|row| format!("| number{row} | **amount{row}** |\n")).collect();
+    let text = format!("| a | b |\n|-|-|\n{rows}\nThe end.");
+    for limit in 60..120 {
+        settings.text_limit = limit;
+        for cut in (30..text.len()).step_by(7) {
+            let script =
+                Script::new().event(delta(&text[..cut])).wait(900).event(delta(&text[cut..]));
+            play(&settings, script.event(ABORT));
+        }
+    }
 }

@@ -124,6 +124,8 @@ fn text_deep_in_a_list_does_not_become_code() {
 #[test]
 fn lists_keep_their_numbers() {
     assert_eq!(cut("1. apples\n1. pears\n1. plums", 20), ["1. apples\n1. pears", "3. plums"]);
+    assert_eq!(cut("3. bronze\n2. silver\n1. gold", 20), ["3. bronze\n2. silver", "1. gold"]);
+    assert_eq!(cut("1. apples\n2. pears\n5. plums", 20), ["1. apples\n2. pears", "5. plums"]);
     // Side by side, the inner and the outer list would be numbered as one.
     assert_eq!(
         cut("7. fruit is good\n   1. apples\n   2. pears\n8. nuts", 32),

@@ -4,8 +4,8 @@ mod common;
 
 use chatflume::sim::{Fault, Faults, Run, Script, Simulation};
 use chatflume::{
-    BlockBreak, ChunkMode, Context, Event, Finish, NoticeKind, PreviewMode, Profile, Settings,
-    Tool, ToolState,
+    BlockBreak, ChunkMode, Context, Event, Finish, NoticeKind, PreviewMode, Profile, ReplyToMode,
+    Settings, Tool, ToolState,
 };
 use common::{ABORT, MESSAGE_END, TEXT_END, prose, seeds, snapshot};
 use fastrand::Rng;
@@ -29,6 +29,8 @@ fn any_settings(random: &mut Rng) -> Settings {
     (settings.blocks.chunk.min_chars, settings.blocks.delay.max_ms) =
         (random.usize(..400), random.choice([0, 2000]).unwrap());
     settings.preview.fresh_final = random.u8(..8) == 0;
+    settings.reply_to_mode =
+        random.choice([ReplyToMode::Off, ReplyToMode::First, ReplyToMode::All]).unwrap();
     settings.hide_narration = random.u8(..10) == 0;
     if let Some(preview) = settings.profile.preview.as_mut().filter(|_| random.u8(..8) == 0) {
         preview.max_edits = Some(random.u32(..4));

@@ -5,7 +5,7 @@
 mod prose;
 
 use chatflume::sim::{Fault, Faults, Script, Simulation};
-use chatflume::{Context, Event, Finish, NoticeKind, PreviewMode, Profile, Settings};
+use chatflume::{Context, Event, Finish, NoticeKind, PreviewMode, Profile, ReplyToMode, Settings};
 
 #[derive(Debug, arbitrary::Arbitrary)]
 struct Input {
@@ -13,10 +13,14 @@ struct Input {
     mode: PreviewMode,
     limit: u8,
     latency: u8,
-    /// Blocks, a thread, a fresh final, hidden narration.
-    switches: [bool; 4],
+    /// Blocks, a thread, a fresh final, hidden narration, shown reasoning.
+    switches: [bool; 5],
+    reply_to_mode: ReplyToMode,
+    max_edits: Option<u8>,
     seed: u16,
     faults: Vec<(u8, Fault)>,
+    /// A fault of all the rest of the calls from this one on.
+    lasting: Option<(u8, Fault)>,
     steps: Vec<Step>,
 }
 
@@ -26,6 +30,7 @@ enum Step {
     Write(u8),
     Wait(u16),
     Restart,
+    Reason,
     TextEnd,
     MessageEnd,
     Tool,
@@ -44,7 +49,12 @@ libfuzzer_sys::fuzz_target!(|input: Input| {
         context.thread,
         settings.preview.fresh_final,
         settings.hide_narration,
+        context.reasoning,
     ] = input.switches;
+    (settings.reply_to_mode, context.reply_to) = (input.reply_to_mode, Some("question".into()));
+    if let Some((preview, max)) = settings.profile.preview.as_mut().zip(input.max_edits) {
+        preview.max_edits = Some(u32::from(max % 4));
+    }
     (settings.preview.mode, settings.text_limit) = (input.mode, 120 + 4 * usize::from(input.limit));
 
     let reply = prose::reply(input.seed.into(), 1500);
@@ -55,6 +65,7 @@ libfuzzer_sys::fuzz_target!(|input: Input| {
         }
         Step::Wait(ms) => script.wait(ms.into()),
         Step::Restart => script.event(Event::TextSnapshot { text: "" }),
+        Step::Reason => script.event(Event::ReasoningDelta { text: "Let me think. " }),
         Step::TextEnd => script.event(Event::<&str>::TextEnd),
         Step::MessageEnd => script.event(Event::<&str>::MessageEnd),
         Step::Tool => script.tool("search", None, 1500),
@@ -74,9 +85,12 @@ libfuzzer_sys::fuzz_target!(|input: Input| {
         Fault::RateLimit { ms } => Fault::RateLimit { ms: ms % 1_000_000 },
         fault => fault,
     };
-    let faults = Faults::at(
-        input.faults.iter().map(|&(call, fault)| (usize::from(call % 32), bounded(fault))),
-    );
+    let lasting = input
+        .lasting
+        .iter()
+        .flat_map(|&(first, fault)| (usize::from(first % 32)..2000).map(move |call| (call, fault)));
+    let single = input.faults.iter().map(|&(call, fault)| (usize::from(call % 32), fault));
+    let faults = Faults::at(lasting.chain(single).map(|(call, fault)| (call, bounded(fault))));
     let run = Simulation::new(settings, context, script.finish())
         .unwrap()
         .latency(u64::from(input.latency) * 16)

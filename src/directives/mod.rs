@@ -9,20 +9,24 @@
 //!    rest of that line      after a tag
 //! ```
 //!
+//! Between two runs of text it is in a state of its own, until it sees how the second begins.
+//!
 //! Only a tail that could still become a directive is held back. Nothing in code is a directive,
 //! and no directive changes text that has been passed on.
 
 mod media_line;
+mod parser;
 mod tags;
 
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use self::tags::{Miss, Parser, Tag};
+use self::parser::{Miss, Parser, Tag};
+pub(crate) use self::tags::{ReplyTag, Tags};
 use crate::markdown::{self, CodeProbe, Source};
 use crate::media::MAX_SOURCE;
 
-/// The longest `MEDIA:` line, in bytes. A longer one is refused.
+/// How much of a `MEDIA:` line can name attachments, in bytes. The rest of it is text.
 const MAX_MEDIA_LINE: usize = 4 * MAX_SOURCE;
 
 /// Something taken out of the text that cannot wait for the end of the message.
@@ -30,48 +34,6 @@ const MAX_MEDIA_LINE: usize = 4 * MAX_SOURCE;
 pub(crate) enum Found<'a> {
     Media(Vec<&'a str>),
     Reasoning(&'a str),
-}
-
-/// The message that a reply tag points to.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum ReplyTag {
-    Current,
-    Id(String),
-}
-
-/// What the tags of one assistant message have said so far.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Tags {
-    pub reply: Option<ReplyTag>,
-    pub voice: bool,
-    pub silence: bool,
-    /// How many reasoning tags are open.
-    reasoning: u32,
-}
-
-impl Tags {
-    /// The tags with which `text` starts when it replaces a segment that started with `first`.
-    /// What these ask of the delivery still holds.
-    pub fn restated_by(&self, text: &str, first: &Self, is_final: bool) -> Self {
-        let tag_at = |(at, _)| {
-            Parser::new(Source { text: &text[at..], complete: true })
-                .angle_tag()
-                .ok()
-                .filter(|tag| *tag != Tag::Empty)
-        };
-        // It starts inside the reasoning that was open, unless it restates that from its beginning.
-        let is_inside = first.reasoning > 0
-            && text
-                .match_indices('<')
-                .find_map(tag_at)
-                .map_or(!is_final, |tag| tag == Tag::ReasoningClose);
-        Self {
-            reply: self.reply.clone(),
-            voice: self.voice,
-            silence: false,
-            reasoning: if is_inside { first.reasoning } else { 0 },
-        }
-    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -153,7 +115,7 @@ impl Directives {
     pub fn read<'a>(&mut self, input: &mut Source<'a>) -> Option<Found<'a>> {
         while !input.text.is_empty() {
             let step = match self.state {
-                _ if self.tags.reasoning > 0 => self.read_reasoning(input),
+                _ if self.tags.is_reasoning() => self.read_reasoning(input),
                 State::LineStart => self.read_line_start(input),
                 State::InLine => self.read_line(input).map(|()| None),
                 State::AfterTag { parts_words } => {
@@ -219,7 +181,11 @@ impl Directives {
         let near = &rest[..rest.floor_char_boundary(MAX_MEDIA_LINE)];
         let payload = match memchr::memchr(b'\n', near.as_bytes()) {
             Some(end) => &near[..end],
-            None if near.len() < rest.len() || input.complete => near,
+            None if near.len() < rest.len() => near
+                .trim_start()
+                .rsplit_once(' ')
+                .map_or(near, |(_, cut_short)| &near[..near.len() - cut_short.len() - 1]),
+            None if input.complete => near,
             None => return Err(Miss::NotYet),
         };
         let line = media_line::parse(marker, payload).ok_or(Miss::Never)?;
@@ -228,12 +194,12 @@ impl Directives {
         // The other words are text, and may hold tags.
         let mut words = Source { text: &line.words, complete: true };
         while !words.text.is_empty()
-            && self.tags.reasoning == 0
+            && !self.tags.is_reasoning()
             && self.read_line(&mut words).is_ok()
         {}
-        let ends_here = input.text.is_empty() || input.text.starts_with('\n');
-        self.state =
-            if line.words.is_empty() || !ends_here { State::SkippingLine } else { State::InLine };
+        // What is left of a single endless source is no text.
+        let goes_on = !line.words.is_empty() || input.text.starts_with(' ');
+        self.state = if goes_on { State::InLine } else { State::SkippingLine };
         Ok(Found::Media(line.sources))
     }
 
@@ -270,24 +236,12 @@ impl Directives {
         match tag {
             Some(tag) if !self.probe.is_code(&self.text, *input).map_err(|_| Held)? => {
                 take(input, parser.len);
-                self.note(tag);
+                self.tags.note(tag);
                 self.state = State::AfterTag { parts_words: first == b'[' };
             }
             _ => self.text.push_str(take(input, 1)),
         }
         Ok(())
-    }
-
-    fn note(&mut self, tag: Tag<'_>) {
-        match tag {
-            Tag::ReplyToCurrent => _ = self.tags.reply.get_or_insert(ReplyTag::Current),
-            Tag::ReplyTo(id) => self.tags.reply = Some(ReplyTag::Id(id.into())),
-            Tag::Voice => self.tags.voice = true,
-            Tag::Silence => self.tags.silence = true,
-            Tag::ReasoningOpen => self.tags.reasoning = self.tags.reasoning.saturating_add(1),
-            Tag::ReasoningClose => self.tags.reasoning = self.tags.reasoning.saturating_sub(1),
-            Tag::Empty => {}
-        }
     }
 
     fn read_after_tag(&mut self, input: &mut Source<'_>, parts_words: bool) {
@@ -317,7 +271,7 @@ impl Directives {
         let len = match tag {
             Some(Some(tag)) => {
                 take(input, usize::from(is_quoted) + parser.len);
-                self.note(tag);
+                self.tags.note(tag);
                 return Ok(None);
             }
             Some(None) => 1 + parser.len,

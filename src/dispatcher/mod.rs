@@ -60,8 +60,7 @@ pub enum StartError {
 /// - A rate limit on one turn holds back all that share it.
 /// - A turn makes no call until those before it in its chat and thread have ended.
 /// - Finished messages come before frames, and frames before "typing". Equals take turns, so no
-///   chat
-///   starves, and previews slow down as the load grows.
+///   chat starves, and previews slow down as the load grows.
 ///
 /// ```
 /// use chatflume::{Action, Context, Destination, Dispatcher, Event, Finish, Machine, Outcome, Profile, Settings, Time};
@@ -160,7 +159,7 @@ impl Dispatcher {
 
     #[inline(never)]
     fn handle_fully(&mut self, id: TurnId, event: Event<&str>) -> Option<()> {
-        let entry = self.turns.get(id)?;
+        let entry = self.turns.get_mut(id)?;
         entry.turn.handle(self.now, event);
         let bot = entry.bot;
         self.bots[bot].hold(entry.chat.as_deref(), entry.turn.limited_until());
@@ -171,7 +170,7 @@ impl Dispatcher {
 
     /// Works out what turn `id` waits for. One that has only its report left is due at once.
     fn place(&mut self, id: TurnId) -> Option<()> {
-        let (now, entry) = (self.now, self.turns.get(id)?);
+        let (now, entry) = (self.now, self.turns.get_mut(id)?);
         let bot = &mut self.bots[entry.bot];
         let state = match entry.turn.need(now) {
             None => State::Asleep(entry.turn.deadline()),
@@ -193,7 +192,7 @@ impl Dispatcher {
     }
 
     fn set_state(&mut self, id: TurnId, state: State) -> Option<()> {
-        let entry = self.turns.get(id)?;
+        let entry = self.turns.get_mut(id)?;
         let (bot, queue) = (entry.bot, &mut self.bots[entry.bot].queue);
         match core::mem::replace(&mut entry.state, state) {
             old if old == state => return Some(()),
@@ -232,7 +231,7 @@ impl Dispatcher {
             let (id, need) = if let Some(&(_, id)) =
                 self.turn_alarms.first().filter(|(alarm, _)| *alarm <= now)
             {
-                if self.turns.get(id)?.turn.need(now) != Some(Need::Report) {
+                if self.turns.get_mut(id)?.turn.need(now) != Some(Need::Report) {
                     self.place(id);
                     continue;
                 }
@@ -243,7 +242,7 @@ impl Dispatcher {
                 // While it waited, its need may have changed, or another thread have spent its
                 // chat's budget.
                 self.place(id);
-                if self.turns.get(id)?.state != State::Queued(ticket) {
+                if self.turns.get_mut(id)?.state != State::Queued(ticket) {
                     continue;
                 }
                 (id, need)
@@ -257,7 +256,7 @@ impl Dispatcher {
     /// Polls a turn. A frame can turn out to change nothing, and then costs nothing.
     fn serve(&mut self, id: TurnId, need: Need) -> Option<Action> {
         self.set_state(id, State::Asleep(None));
-        let entry = self.turns.get(id)?;
+        let entry = self.turns.get_mut(id)?;
         let (action, bot) = (entry.turn.poll(self.now), entry.bot);
         match action {
             Some(Action::Done { .. }) => {
@@ -286,7 +285,7 @@ impl Machine for Dispatcher {
         self.now.advance(now);
         match event {
             Event::TextDelta { text }
-                if self.turns.get(id).is_none_or(|entry| entry.turn.append_quietly(text)) => {}
+                if self.turns.get_mut(id).is_none_or(|entry| entry.turn.append_quietly(text)) => {}
             event => _ = self.handle_fully(id, event),
         }
     }

@@ -45,7 +45,7 @@ impl<T> Slab<T> {
     }
 
     #[inline]
-    pub fn get(&mut self, id: TurnId) -> Option<&mut T> {
+    pub fn get_mut(&mut self, id: TurnId) -> Option<&mut T> {
         let (serial, value) = self.slots.get_mut(id.index)?.as_mut()?;
         (*serial == id.serial).then_some(value)
     }

@@ -17,8 +17,10 @@ pub(crate) enum Container {
         /// The columns by which the item's later lines are indented.
         width: u8,
         marker: u8,
-        /// The number that a reader sees, whatever was written. Zero for a bullet.
+        /// The number that CommonMark gives it, whatever was written. Zero for a bullet.
         number: u32,
+        /// It was written with a 2, so a 1 after it ends a countdown.
+        is_two: bool,
     },
 }
 
@@ -75,7 +77,7 @@ impl Maths {
 }
 
 /// A line, as [`Blocks::read`] saw it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Shape {
     pub kind: Kind,
     /// The offset of the first ink after the markers of quotes and list items.
@@ -86,8 +88,10 @@ pub(crate) struct Shape {
     pub root: bool,
     /// It is in display maths that an earlier line opened.
     pub maths: Option<Maths>,
-    /// If its first new marker is numbered, the number that a reader sees there.
+    /// If its first new marker is numbered, the number that CommonMark gives it.
     pub number: Option<u32>,
+    /// That marker is a 1 that stands for the next number. Any other means what it says.
+    pub counts_up: bool,
 }
 
 /// Everything that earlier lines mean for the next one.
@@ -116,6 +120,7 @@ impl Blocks {
             root: false,
             maths: None,
             number: None,
+            counts_up: false,
         };
         match self.leaf {
             Leaf::Fenced(fence) if kept == depth => shape.kind = self.read_code(fence, &cursor),
@@ -277,8 +282,10 @@ impl Blocks {
                     });
                     if let Some(marker) = marker {
                         let is_first = depth == kept;
-                        let number = self.open_item(&mut depth, cursor, marker);
-                        shape.number = if is_first { number } else { shape.number };
+                        let numbering = self.open_item(&mut depth, cursor, marker);
+                        if is_first {
+                            (shape.number, shape.counts_up) = numbering;
+                        }
                         continue;
                     }
                 }
@@ -307,20 +314,22 @@ impl Blocks {
         *depth += 1;
     }
 
-    /// Opens a list item, and returns the number that a reader sees on it.
+    /// Opens a list item, and returns its [`number`](Shape::number) and whether it counts up.
     #[inline]
     fn open_item(
         &mut self,
         depth: &mut usize,
         cursor: &mut Cursor<'_>,
         marker: ListMarker,
-    ) -> Option<u32> {
-        let number = marker.number.map(|written| match self.containers.get(*depth) {
-            Some(&Container::Item { marker: byte, number, .. }) if byte == marker.byte => {
-                number.saturating_add(1)
+    ) -> (Option<u32>, bool) {
+        let (number, counts_up) = match (marker.number, self.containers.get(*depth)) {
+            (Some(written), Some(&Container::Item { marker: byte, number, is_two, .. }))
+                if byte == marker.byte =>
+            {
+                (Some(number.saturating_add(1)), written <= 1 && !is_two)
             }
-            _ => written,
-        });
+            (written, _) => (written, false),
+        };
         let indent = cursor.indent();
         cursor.take_marker(marker.len);
         let padding =
@@ -329,8 +338,13 @@ impl Blocks {
         let width = (indent + marker.len + padding) as u8; // At most 3 + 10 + 4.
         self.open(
             depth,
-            Container::Item { width, marker: marker.byte, number: number.unwrap_or(0) },
+            Container::Item {
+                width,
+                marker: marker.byte,
+                number: number.unwrap_or(0),
+                is_two: marker.number == Some(2),
+            },
         );
-        number
+        (number, counts_up)
     }
 }

@@ -38,3 +38,43 @@ pub(super) fn last_root(text: &[u8], within: Range<usize>, looks_back: bool) -> 
     };
     starts.filter(is_root).skip(looks_back.into()).find(|&start| !looks_back || text[start] != b'#')
 }
+
+#[cfg(test)]
+mod tests {
+    use alloc::string::String;
+
+    use crate::markdown::{Scanner, Source};
+
+    #[test]
+    fn a_skimmed_line_reads_as_it_does_after_every_line_above_it() {
+        #[rustfmt::skip]
+        const PARTS: [&str; 22] = [
+            "\n", "\n", "\n\n", "\n\n", "\r\n\r\n", "\r", " ", "   ", "\t", "```", "````", "~~~", "> ",
+            "- ", "1. ", "2. ", "# ", "|a|\n|-|", "$$", "=", "word", "a longer run of words on one line",
+        ];
+        let mut skimmed = 0;
+        for seed in 0..20_000 {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let text: String =
+                ["a"].into_iter().chain((0..80).filter_map(|_| random.choice(PARTS))).collect();
+            let (source, offset) =
+                (Source { text: &text, complete: true }, random.usize(1..=text.len()));
+            let (mut quick, mut thorough) = (Scanner::default(), Scanner::default());
+            quick.line(source, 0).unwrap();
+            thorough.line(source, text.len()).unwrap();
+            let [found, expected] = [&mut quick, &mut thorough].map(|scanner| {
+                let index = scanner
+                    .line_before(source, offset)
+                    .or_else(|_| scanner.line_before(source, offset));
+                (index.unwrap(), scanner.known(index.unwrap()))
+            });
+            assert_eq!(
+                (found.1.start, found.1.shape),
+                (expected.1.start, expected.1.shape),
+                "{text:?} at {offset}"
+            );
+            skimmed += usize::from(found.0 < expected.0);
+        }
+        assert!(skimmed > 10_000, "{skimmed}");
+    }
+}

@@ -34,6 +34,11 @@ impl Wait {
         Self { least: self.least.max(len), most: self.most.max(len), ..self }
     }
 
+    /// The same, but over when the text is `len` long at the latest.
+    pub fn by(self, len: usize) -> Self {
+        Self { least: self.least.min(len), most: self.most.min(len), ..self }
+    }
+
     /// The same, but over at `ending` too once the text is `from` long.
     pub fn or(self, ending: Ending, from: usize) -> Self {
         Self { least: self.least.min(from), ending: self.ending.max(ending), ..self }

@@ -56,7 +56,7 @@ pub struct MediaDedup {
 /// The longest URL or path that the model may name, in bytes.
 pub(crate) const MAX_SOURCE: usize = 4096;
 
-/// Past this many attachments in a reply, the model may name no more.
+/// Past this many attachments in a reply, the model may name no more. As many refusals are told.
 const MAX_SENT: usize = 1000;
 
 impl MediaDedup {
@@ -83,7 +83,8 @@ impl MediaDedup {
             self.sent.insert(identity.into());
             return Some(MediaAction::Send(if is_trusted { source } else { identity }.into()));
         }
-        self.refused.insert(identity.into()).then(|| MediaAction::Refuse(source.into()))
+        (self.refused.len() < MAX_SENT && self.refused.insert(identity.into()))
+            .then(|| MediaAction::Refuse(source.into()))
     }
 }
 

@@ -63,6 +63,12 @@ pub(super) enum Verdict {
     Stopped,
 }
 
+#[derive(Debug, Default)]
+struct Limits {
+    count: u32,
+    waited_ms: u64,
+}
+
 #[derive(Debug)]
 pub(super) struct Link {
     settings: RetrySettings,
@@ -72,12 +78,14 @@ pub(super) struct Link {
     request: Option<Request>,
     pub last_op: Op,
     issued: Time,
-    /// The rate limits since the last success, and their waits in all.
-    limits: (u32, u64),
+    /// The rate limits since the last success.
+    limits: Limits,
     /// The end of the last rate limit's wait, as far as anybody would sit it out.
     pub limited_until: Time,
     /// How many sends may have left a message that nobody knows the id of.
     uncertain: u32,
+    /// The last of those. Its outcome may yet tell the id.
+    doubted: Option<Op>,
 }
 
 impl Link {
@@ -91,9 +99,10 @@ impl Link {
             request: None,
             last_op: Op(0),
             issued: Time::ZERO,
-            limits: (0, 0),
+            limits: Limits::default(),
             limited_until: Time::ZERO,
             uncertain: 0,
+            doubted: None,
         }
     }
 
@@ -115,14 +124,30 @@ impl Link {
 
     /// Whether a send is in doubt that the platform would still recognise by its key.
     pub fn can_replay(&self, now: Time) -> bool {
+        self.request.as_ref().is_some_and(|request| self.is_recognised(request, now))
+    }
+
+    fn is_recognised(&self, request: &Request, now: Time) -> bool {
         // The margin is for the time that the request spends on its way.
         let remembers = |since: Time| {
             self.idempotency_ms.is_some_and(|window| now - since < window - window / 8)
         };
-        self.request.as_ref().is_some_and(|request| {
-            request.doubt.is_some_and(remembers)
-                && !matches!(request.action, Action::StreamStart { .. })
-        })
+        request.doubt.is_some_and(remembers)
+            && !matches!(request.action, Action::StreamStart { .. })
+    }
+
+    /// Gives up a send in doubt that could only be made again as a new one, and may not be.
+    pub fn expire(&mut self, now: Time) -> Option<(Serial, Action, Verdict)> {
+        let request = self.request.as_ref().filter(|_| !self.is_flying())?;
+        let then = now.max(self.busy_until().unwrap_or(now));
+        let may_resend = self.settings.resend_unknown && !request.resent;
+        if request.doubt.is_none() || may_resend || self.is_recognised(request, then) {
+            return None;
+        }
+        self.give_up_doubt();
+        // A rate limit's wait holds for the next request too.
+        self.state = State::Resting { until: self.limited_until, takes_late_outcome: false };
+        self.request.take().map(|request| (request.slot, request.action, Verdict::Rejected))
     }
 
     /// Repeats the send that is in doubt, with the same key and the same body.
@@ -158,7 +183,13 @@ impl Link {
     pub fn give_up_doubt(&mut self) -> bool {
         let doubted = self.request.as_mut().and_then(|request| request.doubt.take()).is_some();
         self.uncertain += u32::from(doubted);
+        self.doubted = doubted.then_some(self.last_op).or(self.doubted);
         doubted
+    }
+
+    /// Whether `op` is the send that was last given up in doubt. It is so only once.
+    pub fn resolve_doubt(&mut self, op: Option<Op>) -> bool {
+        self.doubted.take_if(|doubted| Some(*doubted) == op).is_some()
     }
 
     pub fn uncertain(&self) -> u32 {
@@ -191,19 +222,14 @@ impl Link {
             until: now + rest,
             takes_late_outcome: op.is_none(),
         });
-        let (slot, action) = (
-            request.slot,
-            if rest.is_some() {
-                request.action.clone()
-            } else {
-                core::mem::replace(&mut request.action, Action::Typing)
-            },
-        );
-        self.uncertain += u32::from(
-            rest.is_none() && request.doubt.is_some() && !matches!(verdict, Verdict::Done(_)),
-        );
-        self.request = rest.map(|_| request);
-        Some((slot, action, verdict))
+        if rest.is_some() {
+            let settled = (request.slot, request.action.clone(), verdict);
+            self.request = Some(request);
+            return Some(settled);
+        }
+        self.uncertain +=
+            u32::from(request.doubt.is_some() && !matches!(verdict, Verdict::Done(_)));
+        Some((request.slot, request.action, verdict))
     }
 
     /// The verdict, and how long to rest if there is to be another try.
@@ -215,14 +241,22 @@ impl Link {
     ) -> (Verdict, Option<u64>) {
         let verdict = match outcome {
             Outcome::Ok { message } => {
-                self.limits = (0, 0);
+                self.limits = Limits::default();
                 Verdict::Done(message.map(String::from))
             }
             Outcome::RateLimited { retry_after_ms } => {
-                let wait = retry_after_ms.unwrap_or_else(|| self.backoff(self.limits.0 + 1));
+                self.limits.count += 1;
+                let wait = match retry_after_ms {
+                    // Tries with no pause between them would all be spent at once.
+                    Some(0) if self.limits.count > 1 => self.backoff(self.limits.count - 2),
+                    Some(wait) => wait,
+                    None => self.backoff(self.limits.count),
+                };
                 self.limited_until = now + wait.min(self.settings.max_wait_ms);
-                self.limits = (self.limits.0 + 1, self.limits.1.saturating_add(wait));
-                if self.limits.0 <= MAX_RATE_LIMITS && self.limits.1 <= self.settings.max_wait_ms {
+                self.limits.waited_ms = self.limits.waited_ms.saturating_add(wait);
+                if self.limits.count <= MAX_RATE_LIMITS
+                    && self.limits.waited_ms <= self.settings.max_wait_ms
+                {
                     return (Verdict::Later, Some(wait));
                 }
                 Verdict::Fatal
@@ -236,11 +270,6 @@ impl Link {
                     )
                 {
                     request.doubt.get_or_insert(self.issued);
-                    let is_keyed =
-                        self.idempotency_ms.is_some_and(|window| now - self.issued < window);
-                    if !is_keyed && (request.resent || !self.settings.resend_unknown) {
-                        return (Verdict::Rejected, None);
-                    }
                 }
                 request.failures += 1;
                 if request.failures

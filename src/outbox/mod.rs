@@ -11,24 +11,25 @@
 //!   └───────────────────▶ halted: only cleans up, and reports the rest as undelivered
 //! ```
 //!
-//! [`slot`] finds the step for one message, [`plan`] orders the steps, [`link`] times the tries,
-//! and [`recovery`] takes their verdicts.
+//! [`wanted`] takes the messages in, [`slot`] finds the step for one, [`plan`] orders the steps,
+//! [`link`] times the tries, [`recovery`] takes their verdicts, and [`report`] keeps the books.
 
 mod link;
 mod plan;
 mod recovery;
+mod report;
 mod slot;
+mod wanted;
 
-use alloc::collections::VecDeque;
+use alloc::collections::{BTreeSet, VecDeque};
 use alloc::string::String;
 use alloc::vec::Vec;
 
 use self::link::Link;
 pub(crate) use self::slot::Kind;
-use self::slot::{Place, Serial, Slot, Stage};
+use self::slot::{Serial, Slot, Stage};
 use crate::{
-    Action, Context, Frame, Op, Outcome, PreviewMode, Report, Role, Settings, SplitOptions,
-    StreamProfile, Time,
+    Action, Context, Op, Outcome, PreviewMode, Report, Settings, SplitOptions, StreamProfile, Time,
 };
 
 /// A finished message.
@@ -59,9 +60,10 @@ pub(crate) enum Need {
     Typing,
 }
 
-/// What the outbox may use. `drafts` and `streams` are switched off when they fail.
+/// What the outbox may use. The first three are switched off when they fail.
 #[derive(Debug)]
 struct Rules {
+    aside: bool,
     drafts: bool,
     streams: bool,
     stream: StreamProfile,
@@ -108,13 +110,18 @@ pub(crate) struct Outbox {
     last_serial: Serial,
     /// The target of the last reply.
     replied_to: Option<String>,
-    /// How many finals were given up, how many messages in a row no try got through for, and how
-    /// many drafts vanished.
+    /// A target that the platform no longer has.
+    gone_target: Option<String>,
+    /// How many finals were given up.
     losses: u32,
+    /// For how many messages in a row no try got through.
     dead_ends: u32,
+    /// How many drafts have vanished.
     vanished: u32,
     /// The order and the id of each finished message.
     retired: Vec<(u64, String)>,
+    /// The ids of sends that turned out to have worked after they were given up.
+    repeats: BTreeSet<String>,
     report: Report,
 }
 
@@ -125,6 +132,7 @@ impl Outbox {
         let is_throwaway = settings.preview.mode == PreviewMode::Progress
             && profile.is_some_and(|preview| !preview.reuses_status);
         let rules = Rules {
+            aside: true,
             drafts: profile.is_none_or(|preview| preview.max_edits != Some(0)),
             streams: stream.is_some(),
             max_messages: settings.profile.max_messages,
@@ -147,87 +155,14 @@ impl Outbox {
             stale: VecDeque::new(),
             last_serial: 0,
             replied_to: None,
+            gone_target: None,
             losses: 0,
             dead_ends: 0,
             vanished: 0,
             retired: Vec::new(),
+            repeats: BTreeSet::new(),
             report: Report::default(),
         }
-    }
-
-    /// Adds a message after the finished ones. A preview that is in the chat ends up above it.
-    pub fn post(&mut self, Post { kind, text, reply }: Post) {
-        let mut slot = self.new_slot(kind, text, Stage::Committed);
-        slot.reply_to = self.reply_target(&reply, true);
-        let index = self.first_live();
-        for draft in self.slots.range_mut(index..).filter(|draft| draft.place == Place::Right) {
-            draft.place = Place::Buried;
-        }
-        self.slots.insert(index, slot);
-        self.settled = self.settled.min(index);
-    }
-
-    /// Makes the preview show `frame`. With `anew`, in new messages.
-    pub fn show(&mut self, frame: Frame, reply: &Reply, anew: bool) {
-        let (role, first, sealed, pages) = match frame {
-            Frame::Reasoning(text) => return self.show_aside(text),
-            Frame::Status(text) => (Role::Status, 0, 0, alloc::vec![text]),
-            Frame::Draft { first, sealed, pages } => (Role::Preview, first, sealed, pages),
-            Frame::Final(pages) => (Role::Final, 0, 0, pages),
-        };
-        let (base, count) = (self.first_live(), first + pages.len());
-        while self.slots.len() > base + count
-            && let Some(spare) = self.slots.pop_back()
-        {
-            self.discard(spare);
-        }
-        let target = if count == 0 { None } else { self.reply_target(reply, role == Role::Final) };
-        let mut moves = anew
-            || self.slots.range(base..).next_back().is_some_and(|slot| slot.place == Place::Buried);
-        moves |= self
-            .slots
-            .get(base)
-            .is_some_and(|top| top.place == Place::Buried || top.reply_to != target);
-        // A status that is an ordinary message cannot turn into a stream.
-        let starts_stream = role == Role::Preview && self.rules.streams;
-        moves |= starts_stream
-            && self
-                .slots
-                .get(base)
-                .is_some_and(|top| top.is_status() && !self.rules.stream.has_status);
-        for (page, text) in (first..).zip(pages) {
-            let stage = match role {
-                Role::Final => Stage::Committed,
-                _ if page < sealed => Stage::Sealed,
-                _ if page + 1 < count => Stage::Full,
-                _ => Stage::Growing,
-            };
-            if base + page == self.slots.len() {
-                let slot = self.new_slot(Kind::Text(role), String::new(), stage);
-                self.slots.push_back(slot);
-            }
-            let slot = &mut self.slots[base + page];
-            slot.plain &= role != Role::Final;
-            (slot.kind, slot.text, slot.stage, slot.continues) =
-                (Kind::Text(role), text, stage, page > 0);
-        }
-        for (page, slot) in
-            self.slots.range_mut(base..).enumerate().skip(if moves { 0 } else { first })
-        {
-            slot.reply_to = target.clone().filter(|_| page == 0 || !reply.once);
-            slot.place = if moves { Place::Wrong } else { slot.place };
-        }
-        self.live = if role == Role::Final { 0 } else { count };
-        self.settled = self.settled.min(if moves { base } else { base + first });
-    }
-
-    fn show_aside(&mut self, text: String) {
-        let mut aside = self
-            .aside
-            .take()
-            .unwrap_or_else(|| self.new_slot(Kind::Text(Role::Status), String::new(), Stage::Full));
-        aside.text = text;
-        self.aside = Some(aside);
     }
 
     /// Nothing more will be posted or shown.
@@ -240,8 +175,11 @@ impl Outbox {
 
     /// Nothing new goes out from here on.
     pub fn halt(&mut self) {
-        self.health = self.health.max(Health::Halted);
-        self.settled = 0;
+        self.worsen(Health::Halted);
+    }
+
+    fn worsen(&mut self, health: Health) {
+        (self.health, self.settled) = (self.health.max(health), 0);
     }
 
     /// Whether the reader has stopped the reply, or the host has.
@@ -267,6 +205,7 @@ impl Outbox {
 
     /// Whether finished messages are still on their way.
     pub fn has_backlog(&mut self, now: Time) -> bool {
+        // Planning takes the finished ones off the books, so they are counted again after it.
         self.first_live() > 0
             && (self.link.is_flying()
                 || self.must_replay(now)
@@ -289,11 +228,21 @@ impl Outbox {
     /// Takes the outcome of `op`, or with `None` checks for a time-out. Returns whether one was
     /// awaited.
     pub fn settle(&mut self, now: Time, op: Option<Op>, outcome: Outcome<&str>) -> bool {
+        let made = if let Outcome::Ok { message } = outcome { message } else { None };
         let Some((serial, action, verdict)) = self.link.settle(now, op, outcome) else {
-            return false;
+            if let Some(id) = made.filter(|_| self.link.resolve_doubt(op)) {
+                self.repeats.insert(id.into());
+            }
+            return self.expire(now);
         };
         self.recover(serial, action, verdict);
+        self.expire(now);
         true
+    }
+
+    fn expire(&mut self, now: Time) -> bool {
+        let expired = self.link.expire(now);
+        expired.map(|(serial, action, verdict)| self.recover(serial, action, verdict)).is_some()
     }
 
     /// When there is next something to do. It builds no action.
@@ -329,17 +278,7 @@ impl Outbox {
             Some((target, step)) => {
                 self.link.is_free(now).then(|| self.issue(now, target, step))?
             }
-            None if self.closed => {
-                self.link.give_up_doubt();
-                let mut report = core::mem::take(&mut self.report);
-                self.retired.sort();
-                report.messages =
-                    self.retired.drain(..).map(|(_, id)| id).filter(|id| !id.is_empty()).collect();
-                report.uncertain += self.link.uncertain();
-                report.delivered =
-                    report.undelivered.is_empty() && report.undelivered_media.is_empty();
-                Some(Action::Done { report })
-            }
+            None if self.closed => Some(Action::Done { report: self.take_report() }),
             None => None,
         }
     }
@@ -355,14 +294,6 @@ impl Outbox {
     fn new_slot(&mut self, kind: Kind, text: String, stage: Stage) -> Slot {
         self.last_serial += 1;
         Slot::new(self.last_serial, kind, text, stage)
-    }
-
-    fn reply_target(&mut self, reply: &Reply, is_for_good: bool) -> Option<String> {
-        let target = reply.to.clone().filter(|_| !reply.once || self.replied_to != reply.to);
-        if is_for_good && reply.once && target.is_some() {
-            self.replied_to.clone_from(&target);
-        }
-        target
     }
 
     fn discard(&mut self, slot: Slot) {

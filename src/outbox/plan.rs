@@ -6,9 +6,9 @@
 
 use alloc::string::String;
 
-use super::slot::{Kind, Place, Serial, Slot, Stage, Step};
+use super::slot::{Place, Serial, Slot, Stage, Step};
 use super::{Health, Outbox, Stale};
-use crate::{Action, Role, Time};
+use crate::{Action, Time};
 
 /// Where a slot is kept.
 #[derive(Clone, Copy, Debug)]
@@ -26,7 +26,7 @@ impl Outbox {
         if let Some(index) = self
             .stale
             .iter()
-            .position(|stale| stale.slot.is_streaming())
+            .position(|stale| stale.slot.is_streaming() && !stale.slot.lacks_id())
             .filter(|_| self.health != Health::Dead)
         {
             return Some((Target::Stale(index), Step::Stop));
@@ -34,7 +34,7 @@ impl Outbox {
         let aside = || {
             self.aside
                 .as_ref()
-                .filter(|_| self.health == Health::Working)?
+                .filter(|_| self.health == Health::Working && self.rules.aside)?
                 .step(&self.rules)
                 .map(|step| (Target::Aside, step))
         };
@@ -60,7 +60,7 @@ impl Outbox {
                 Some(first) => (index, step) = (later, first),
                 // That page is saving its last edit, so it cannot take the text over yet.
                 None if self.slots[later].stage < Stage::Committed
-                    && !self.slots[later].only_grows() =>
+                    && !self.slots[later].takes_over(&self.slots[later - 1]) =>
                 {
                     return None;
                 }
@@ -87,7 +87,7 @@ impl Outbox {
         let shown = slot.shown.as_ref();
         let is_out_of_edits = step == Some(Step::Edit)
             && shown.zip(self.rules.max_edits).is_some_and(|(shown, max)| shown.edits >= max);
-        let has_no_id = step.is_some() && shown.is_some_and(|shown| shown.id.is_empty());
+        let has_no_id = step.is_some() && slot.lacks_id();
         if shown.is_none() || !(slot.place == Place::Wrong || is_out_of_edits || has_no_id) {
             return step;
         }
@@ -116,61 +116,24 @@ impl Outbox {
         later.for_each(|slot| slot.place = Place::Wrong);
     }
 
+    /// The page that goes on from slot `index`, if the chat shows it.
+    pub(super) fn next_page(&self, index: usize) -> Option<&Slot> {
+        self.slots.get(index + 1).filter(|next| next.continues && next.shows_answer())
+    }
+
     /// Settles for what slot `index` shows. All that is left is to trim it, or to close its stream
     /// or draft.
     fn wind_down(&mut self, index: usize) -> Option<Step> {
-        let next_is_shown = self
-            .slots
-            .get(index + 1)
-            .is_some_and(|next| next.continues && next.shows_answer() && next.only_grows());
-        let (slot, may_call) = (&self.slots[index], self.health == Health::Halted);
+        let slot = &self.slots[index];
+        let may_call = self.health == Health::Halted && !slot.lacks_id();
+        let can_trim = self.next_page(index).is_some_and(|next| next.takes_over(slot));
         if slot.stage != Stage::Committed {
             return None;
         }
-        if !may_call || !next_is_shown || slot.only_grows() {
+        if !may_call || !can_trim || slot.only_grows() {
             self.give_up(index);
         }
         self.slots[index].step(&self.rules).filter(|_| may_call)
-    }
-
-    /// Stops working on slot `index`, and reports what the chat lacks of it.
-    pub(super) fn give_up(&mut self, index: usize) {
-        let is_handed_down =
-            self.slots.get(index + 1).is_some_and(|next| next.continues && next.shows_answer());
-        let slot = &mut self.slots[index];
-        let missing = if slot.shows_answer() {
-            slot.missing().trim_start_matches([' ', '\n'])
-        } else {
-            &slot.text
-        };
-        let is_loss =
-            !missing.is_empty() && matches!(slot.kind, Kind::Text(Role::Final | Role::Preview));
-        match slot.kind {
-            _ if missing.is_empty() || slot.is_status() => {}
-            Kind::Media { .. } => self.report.undelivered_media.push(missing.into()),
-            Kind::Text(_) if self.report.undelivered.is_empty() => {
-                self.report.undelivered.push_str(missing)
-            }
-            Kind::Text(_) => self.report.undelivered.extend(["\n\n", missing]),
-        }
-        // A page that was never trimmed repeats what the next one starts with.
-        self.report.uncertain += u32::from(is_handed_down && !slot.only_grows());
-        slot.text.clear();
-        match &mut slot.shown {
-            Some(shown) if !shown.streamed().is_empty() => {
-                // An edit that ends a draft must not undo a write that may have landed.
-                shown.is_draft &= !core::mem::take(&mut shown.unsure);
-                slot.text.clone_from(&shown.text);
-            }
-            _ => self.replace(index, true),
-        }
-        self.losses += u32::from(is_loss);
-    }
-
-    /// Takes the finished slot at the front off the books.
-    fn retire(&mut self) {
-        let shown = self.slots.pop_front().and_then(|slot| slot.shown);
-        self.retired.extend(shown.map(|shown| (shown.order, shown.id)));
     }
 
     fn plan_deletion(&mut self) -> Option<(Target, Step)> {

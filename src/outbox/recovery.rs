@@ -32,7 +32,7 @@ impl Outbox {
         match (verdict, &action) {
             (Verdict::Later, _) => {}
             (Verdict::Unsure, _) => doubt(slot),
-            (Verdict::Fatal, _) => (self.health, self.settled) = (Health::Dead, 0),
+            (Verdict::Fatal, _) => self.worsen(Health::Dead),
             (Verdict::Stopped, _) => {
                 end_stream(slot);
                 self.halt();
@@ -56,8 +56,13 @@ impl Outbox {
                 Action::StreamAppend(_) | Action::StreamStop(_) | Action::StreamStatus { .. },
             ) => {
                 let has_failed_before = slot.shown.as_ref().is_some_and(|shown| shown.unsure);
+                let was_bare_stop =
+                    matches!(&action, Action::StreamStop(stop) if stop.text.is_empty());
                 doubt(slot);
-                if verdict == Verdict::Gone || has_failed_before {
+                if verdict == Verdict::Gone
+                    || has_failed_before
+                    || was_bare_stop && slot.is_given_up
+                {
                     end_stream(slot);
                 }
                 // The message may be gone, or only its stream closed. An edit will tell.
@@ -73,7 +78,7 @@ impl Outbox {
             }
             (verdict, _) => match target {
                 Target::Chat(index) => self.recover_write(index, &verdict),
-                Target::Aside => self.rules.drafts = false,
+                Target::Aside => self.rules.aside = false,
                 Target::Stale(_) => {}
             },
         }
@@ -93,12 +98,17 @@ impl Outbox {
                 self.rules.drafts &= self.vanished < MAX_VANISHED;
                 self.replace(index, was_streamed);
             }
-            (_, Some(_)) if self.health != Health::Working => {
+            (_, Some(_)) if self.health != Health::Working || slot.is_given_up => {
                 self.give_up(index);
                 self.slots[index].shown.iter_mut().for_each(|shown| shown.is_draft = false);
             }
             // What it replied to is gone.
-            (Verdict::Gone, None) if slot.reply_to.is_some() => slot.reply_to = None,
+            (Verdict::Gone, None) if slot.reply_to.is_some() => {
+                self.gone_target = slot.reply_to.take();
+                for slot in self.slots.range_mut(index..) {
+                    slot.reply_to.take_if(|target| Some(&*target) == self.gone_target.as_ref());
+                }
+            }
             // What failed was a draft. The final text gets its own try.
             _ if slot.stage != Stage::Committed || slot.sent_as != slot.kind => {
                 self.rules.drafts = false
@@ -115,7 +125,7 @@ impl Outbox {
                 }
                 self.dead_ends += u32::from(*verdict == Verdict::Exhausted);
                 if self.dead_ends >= MAX_DEAD_ENDS {
-                    (self.health, self.settled) = (Health::Dead, 0);
+                    self.worsen(Health::Dead);
                 }
             }
         }
@@ -123,7 +133,8 @@ impl Outbox {
 
     /// Spreads the text of slot `index` over smaller messages, if it can be.
     fn halve(&mut self, index: usize) -> bool {
-        let Slot { kind, ref text, .. } = self.slots[index];
+        let Slot { kind, ref text, plain, replies_once, .. } = self.slots[index];
+        let reply_to = self.slots[index].reply_to.clone().filter(|_| !replies_once);
         let len = self.options.unit.count(text);
         if len < 2 * SHORTEST_HALF || !matches!(kind, Kind::Text(_)) {
             return false;
@@ -136,7 +147,12 @@ impl Outbox {
             if offset == 0 {
                 self.slots[index].text = text;
             } else {
-                let part = Slot { continues: true, ..self.new_slot(kind, text, Stage::Committed) };
+                let part = Slot {
+                    continues: true,
+                    plain,
+                    reply_to: reply_to.clone(),
+                    ..self.new_slot(kind, text, Stage::Committed)
+                };
                 self.slots.insert(index + offset, part);
             }
         }

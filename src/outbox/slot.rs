@@ -45,9 +45,13 @@ pub(super) struct Slot {
     /// Markdown, or an attachment's URL. It is empty once the slot is given up.
     pub text: String,
     pub reply_to: Option<String>,
+    /// If it is cut in two, only the first part replies.
+    pub replies_once: bool,
     pub stage: Stage,
     pub place: Place,
     pub plain: bool,
+    /// What it lacks is in the report. All that is left to do is to end its draft or its stream.
+    pub is_given_up: bool,
     /// It is a later page of the text that the slot before it holds.
     pub continues: bool,
     /// What it was when its last action was built.
@@ -103,9 +107,11 @@ impl Slot {
             kind,
             text,
             reply_to: None,
+            replies_once: false,
             stage,
             place: Place::Right,
             plain: false,
+            is_given_up: false,
             continues: false,
             sent_as: kind,
             shown: None,
@@ -115,6 +121,11 @@ impl Slot {
     /// Whether the chat shows a part of the answer in it.
     pub fn shows_answer(&self) -> bool {
         self.shown.as_ref().is_some_and(|shown| !shown.is_status)
+    }
+
+    /// Whether the driver gave no id for it, so that no call can name it.
+    pub fn lacks_id(&self) -> bool {
+        self.shown.as_ref().is_some_and(|shown| shown.id.is_empty())
     }
 
     pub fn is_streaming(&self) -> bool {
@@ -139,15 +150,19 @@ impl Slot {
         })
     }
 
+    /// Whether it is sure to show all the words that writing the page `above` would take from that.
+    pub fn takes_over(&self, above: &Self) -> bool {
+        let [own, other] = [self, above].map(|slot| slot.shown.as_ref().map_or("", Shown::answer));
+        let mut kept = own.chars();
+        let mut moved =
+            other[common_len(other, &above.text)..].chars().filter(|c| c.is_alphanumeric());
+        self.only_grows() && (self.is_current() || moved.all(|c| kept.any(|own| own == c)))
+    }
+
     /// How much of its text the chat shows, unless that shows something else too.
     fn shown_len(&self) -> Option<usize> {
-        let shown = self.shown.as_ref().map_or("", Shown::streamed);
-        if self.text.starts_with(shown) {
-            return Some(shown.len());
-        }
-        let common =
-            shown.bytes().zip(self.text.bytes()).take_while(|(old, new)| old == new).count();
-        let common = shown.floor_char_boundary(common);
+        let shown = self.shown.as_ref().map_or("", Shown::answer);
+        let common = common_len(shown, &self.text);
         // A draft may end in markers that were added for display.
         shown[common..].chars().all(|c| c.is_whitespace() || "*_~`>".contains(c)).then_some(common)
     }
@@ -157,7 +172,7 @@ impl Slot {
         let Some(shown) = &self.shown else {
             let streams = self.stage == Stage::Growing
                 && rules.streams
-                && rules.stream.has_status >= self.is_status();
+                && (!self.is_status() || rules.stream.has_status);
             return (may_write && !self.text.is_empty()).then_some(if streams {
                 Step::StartStream
             } else {
@@ -181,7 +196,7 @@ impl Slot {
             && if self.is_status() {
                 shown.is_status
             } else {
-                self.text.starts_with(shown.streamed())
+                self.text.starts_with(shown.answer())
             };
         match self.stage {
             _ if !goes_on => Some(Step::Stop),
@@ -225,7 +240,7 @@ impl Slot {
         let streamed = |full: &str, message| StreamText {
             op,
             message,
-            text: full[shown.streamed().len()..].into(),
+            text: full[shown.answer().len()..].into(),
             full: sequence.map(|_| full.into()),
             sequence,
         };
@@ -238,8 +253,8 @@ impl Slot {
                 // An append that may have landed is covered by the whole text, but never sent again
                 // as new.
                 let covers =
-                    shown.unsure && !self.is_status() && self.text.starts_with(shown.streamed());
-                let stop = streamed(if covers { &self.text } else { shown.streamed() }, message);
+                    shown.unsure && !self.is_status() && self.text.starts_with(shown.answer());
+                let stop = streamed(if covers { &self.text } else { shown.answer() }, message);
                 Action::StreamStop(StreamText { text: String::new(), ..stop })
             }
             Step::Edit | Step::Send | Step::StartStream => {
@@ -291,7 +306,7 @@ impl Slot {
             }
             Action::StreamStatus { status, .. } => shown.text = status,
             Action::StreamAppend(added) | Action::StreamStop(added) if !added.text.is_empty() => {
-                shown.text.truncate(shown.streamed().len());
+                shown.text.truncate(shown.answer().len());
                 shown.text.push_str(&added.text);
                 shown.is_status = false;
             }
@@ -305,14 +320,23 @@ impl Slot {
     /// The part of its text that the chat does not show.
     pub fn missing(&self) -> &str {
         let is_within =
-            self.shown.as_ref().is_some_and(|shown| shown.streamed().starts_with(&self.text));
+            self.shown.as_ref().is_some_and(|shown| shown.answer().starts_with(&self.text));
         if is_within { "" } else { &self.text[self.shown_len().unwrap_or(0)..] }
     }
 }
 
 impl Shown {
     /// Its text, unless that is a status.
-    pub fn streamed(&self) -> &str {
+    pub fn answer(&self) -> &str {
         if self.is_status { "" } else { &self.text }
     }
+}
+
+/// The length of what `a` and `b` both start with.
+fn common_len(a: &str, b: &str) -> usize {
+    let (left, right) = (a.as_bytes(), b.as_bytes());
+    let blocks = left.as_chunks::<32>().0.iter().zip(right.as_chunks::<32>().0);
+    let from = 32 * blocks.take_while(|(left, right)| left == right).count();
+    let bytes = left[from..].iter().zip(&right[from..]);
+    a.floor_char_boundary(from + bytes.take_while(|(left, right)| left == right).count())
 }

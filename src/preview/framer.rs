@@ -1,5 +1,6 @@
 //! Which frame comes next, and when. It holds no answer text, so its owner keeps that just once.
 
+use alloc::borrow::Cow;
 use alloc::string::String;
 
 use super::Frame;
@@ -7,7 +8,7 @@ use super::pages::Pages;
 use super::status::Status;
 use crate::machine::earliest;
 use crate::{
-    Context, PreviewMode, PreviewProfile, Settings, SettingsError, SplitOptions, Time, Tool,
+    Context, Layer, PreviewMode, PreviewProfile, Settings, SettingsError, SplitOptions, Time, Tool,
 };
 
 /// How long the first post waits for enough text, and a bare label for something to say.
@@ -17,7 +18,7 @@ const MAX_INTERVAL_MS: u64 = 10_000;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Framer {
-    mode: PreviewMode,
+    pub mode: PreviewMode,
     profile: PreviewProfile,
     options: SplitOptions,
     step: Option<(usize, SplitOptions)>,
@@ -41,11 +42,12 @@ pub(crate) struct Framer {
 }
 
 impl Framer {
-    pub fn new(
-        settings: &Settings,
-        context: &Context,
-        mode: PreviewMode,
-    ) -> Result<Self, SettingsError> {
+    pub fn new(settings: &Settings, context: &Context) -> Result<Self, SettingsError> {
+        let mode = if settings.layer(context) == Layer::Preview {
+            settings.preview.mode
+        } else {
+            PreviewMode::Off
+        };
         let options = settings.options_in(context)?;
         let profile = settings.profile.preview.clone().unwrap_or_default();
         Ok(Self {
@@ -124,11 +126,11 @@ impl Framer {
             (Pages::default(), 0, None, false);
     }
 
-    /// The last frame of the answer `text`.
-    pub fn end(&mut self, text: &str) -> Frame {
+    /// The pages of the last frame of the answer `text`.
+    pub fn end<'a>(&mut self, text: &'a str) -> impl Iterator<Item = Cow<'a, str>> {
         self.restart();
         self.last_status = None;
-        Frame::Final(crate::split(text, &self.options).into_iter().map(String::from).collect())
+        crate::split(text, &self.options).into_iter()
     }
 
     pub fn tool(&mut self, now: Time, tool: &Tool<&str>) {

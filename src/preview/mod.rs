@@ -90,13 +90,13 @@ pub struct Preview {
 }
 
 impl Preview {
-    /// A preview in the mode that `settings` give. In mode `off` it has only finals.
+    /// A preview in the mode that `settings` give. Where a turn would have none, it has only finals.
     ///
     /// # Errors
     ///
     /// As [`Settings::check`].
     pub fn new(settings: &Settings, context: &Context) -> Result<Self, SettingsError> {
-        let framer = Framer::new(settings, context, settings.preview.mode)?;
+        let framer = Framer::new(settings, context)?;
         Ok(Self { text: String::new(), framer, finals: VecDeque::new(), now: Time::ZERO })
     }
 }
@@ -118,7 +118,10 @@ impl Machine for Preview {
             }
             PreviewEvent::Flush => self.framer.flush(),
             PreviewEvent::End => {
-                self.finals.push_back(self.framer.end(&core::mem::take(&mut self.text)))
+                self.finals.push_back(Frame::Final(
+                    self.framer.end(&self.text).map(String::from).collect(),
+                ));
+                self.text.clear();
             }
             PreviewEvent::Tool(tool) => self.framer.tool(now, &tool),
             PreviewEvent::Note(text) => self.framer.note(now, text),

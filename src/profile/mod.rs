@@ -15,7 +15,7 @@ use crate::{PreviewMode, ReplyToMode, Unit};
 /// ```
 /// use chatflume::{Profile, Unit};
 ///
-/// let sms = Profile { typing_ms: None, ..Profile::new("sms", 1500, Unit::Utf16) };
+/// let sms = Profile { max_messages: Some(10), ..Profile::new("sms", 1500, Unit::Utf16) };
 /// assert!(sms.preview.is_none());
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,7 +26,7 @@ use crate::{PreviewMode, ReplyToMode, Unit};
 )]
 #[cfg_attr(feature = "arbitrary", derive(arbitrary::Arbitrary))]
 pub struct Profile {
-    /// For people to read.
+    /// Turns share a bot's budgets if they have the same name here, and the same account.
     pub name: String,
     /// What every length in the profile and the settings is counted in.
     pub unit: Unit,

@@ -55,9 +55,10 @@ pub struct Settings {
     pub preview_first: bool,
     /// Which messages reply to the one that is being answered.
     pub reply_to_mode: ReplyToMode,
-    /// Leaves out the text that a tool call follows. Blocks then wait for the end of the run.
+    /// Leaves out the text that a tool call follows. Blocks then wait for the end of their
+    /// segment, and so do the host's attachments.
     pub hide_narration: bool,
-    /// `NO_REPLY` beside other text silences what has not gone out of that message. By default it
+    /// `NO_REPLY` beside other text silences the text that has not gone out of that message. By default it
     /// is only removed.
     pub strict_silence: bool,
     /// Says that the bot is typing while it works with nothing to show.

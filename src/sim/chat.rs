@@ -63,6 +63,10 @@ impl Chat {
     /// nothing.
     pub fn call(&mut self, now: Time, action: &Action, fault: Option<Fault>) -> Option<Outcome> {
         action.op()?;
+        let is_reply = matches!(
+            action,
+            Action::Send { reply_to: Some(_), .. } | Action::SendMedia { reply_to: Some(_), .. }
+        );
         let has_markup =
             matches!(action, Action::Send { plain: false, .. } | Action::Edit { plain: false, .. });
         let has_text = !matches!(action, Action::Delete { .. } | Action::SendMedia { .. });
@@ -84,6 +88,7 @@ impl Chat {
             // A repeated request is answered from memory, so nothing would tell the turn of the
             // deletion.
             (Some(Fault::Deleted), Some(index)) if !is_repeat => _ = self.messages.remove(index),
+            (Some(Fault::Deleted), None) if is_reply && !is_repeat => return Some(Outcome::Gone),
             (Some(Fault::Expired), Some(index)) => self.messages[index].stream = None,
             _ => {}
         }

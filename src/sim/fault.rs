@@ -28,7 +28,7 @@ pub enum Fault {
         /// How long.
         ms: u64,
     },
-    /// The reader has just deleted the message.
+    /// The reader has just deleted the message, or the one that it replies to.
     Deleted,
     /// The stream has just expired.
     Expired,

@@ -191,8 +191,7 @@ impl Cutter {
             Kind::FenceOpen => overlong_info(text, &line, options),
             _ => None,
         };
-        let shows_its_number = shape.number.is_none_or(|number| is_written(number, &text[ink..]));
-        if mid_line.is_none() && shape.root && shape.maths.is_none() && shows_its_number {
+        if mid_line.is_none() && shape.root && shape.maths.is_none() && !shape.counts_up {
             self.scanner.forget_before(index, None);
             return Ok(Some((Place { at: line.start, line: index }, None)));
         }
@@ -268,9 +267,4 @@ fn overlong_info(text: &str, line: &Line, options: &SplitOptions) -> Option<usiz
     let is_overlong =
         !info.is_empty() && !is_numbered && options.unit.count(opener) + 8 > options.max;
     is_overlong.then(|| line.shape.content + opener.len() - info.len())
-}
-
-/// Whether `line` starts with `number`.
-fn is_written(number: u32, line: &str) -> bool {
-    line[..line.bytes().take_while(u8::is_ascii_digit).count()].parse() == Ok(number)
 }

@@ -9,7 +9,7 @@ use super::repair::Closing;
 use super::ruler::Ruler;
 use super::search::{Break, Place};
 use super::{ChunkMode, SplitOptions};
-use crate::markdown::{self, Ending, Kind, Known, Wait};
+use crate::markdown::{self, Kind, Known, Wait};
 
 /// A piece whose end is not known yet.
 #[derive(Clone, Debug)]
@@ -48,7 +48,7 @@ impl Draft {
             return wait;
         };
         match preferred(options) {
-            Rank::Sentence => Wait { most: wait.most.min(floor), ..wait.or(Ending::Any, floor) },
+            Rank::Sentence => wait.by(floor),
             rank => wait.or(rank.ending(), floor),
         }
     }

@@ -10,56 +10,51 @@ use crate::{Machine, MediaAction, MediaDedup, MediaEvent, Time};
 #[derive(Debug)]
 pub(super) struct Attachments {
     dedup: MediaDedup,
-    /// Those that wait for the text before them, or for a voice tag after them.
-    waiting: Vec<Attachment>,
+    /// Those that wait for the text before them.
+    waiting: Vec<(String, Origin)>,
+    /// This many at the front are the model's audio, and wait for a voice tag after them.
+    audio: usize,
     pub refused: Vec<String>,
 }
 
-#[derive(Debug)]
-struct Attachment {
-    source: String,
-    /// If the host named it: whether it is a voice note.
-    from_host: Option<bool>,
+/// Who named an attachment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Origin {
+    Model,
+    Host { voice: bool },
 }
 
 impl Attachments {
     pub fn new(roots: &[String]) -> Self {
-        Self { dedup: MediaDedup::new(roots), waiting: Vec::new(), refused: Vec::new() }
+        Self { dedup: MediaDedup::new(roots), waiting: Vec::new(), audio: 0, refused: Vec::new() }
     }
 
-    pub fn add_from_model(&mut self, source: &str) {
-        self.waiting.push(Attachment { source: source.into(), from_host: None });
-    }
-
-    pub fn add_from_host(&mut self, source: &str, voice: bool) {
-        self.waiting.push(Attachment { source: source.into(), from_host: Some(voice) });
+    pub fn add(&mut self, source: &str, origin: Origin) {
+        self.waiting.push((source.into(), origin));
     }
 
     /// The model has taken back what it wrote.
-    pub fn forget_models(&mut self) {
-        self.waiting.retain(|attachment| attachment.from_host.is_some());
+    pub fn drop_from_model(&mut self) {
+        self.waiting.retain(|(_, origin)| *origin != Origin::Model);
+        self.audio = 0;
     }
 
     /// The waiting attachments that are new and allowed. Unless `is_last_call`, the model's audio
     /// stays behind, since a voice tag may yet follow it.
     pub fn take(&mut self, has_voice_tag: bool, is_last_call: bool, reply: &Reply) -> Vec<Post> {
-        let can_go = |attachment: &mut Attachment| {
-            is_last_call
-                || has_voice_tag
-                || attachment.from_host.is_some()
-                || !is_audio(&attachment.source)
+        let takes_audio = is_last_call || has_voice_tag;
+        let can_go = |(source, origin): &mut (String, Origin)| {
+            takes_audio || *origin != Origin::Model || !is_audio(source)
         };
         let mut posts = Vec::new();
-        for Attachment { source, from_host } in self.waiting.extract_if(.., can_go) {
-            self.dedup.handle(
-                Time::ZERO,
-                if from_host.is_some() {
-                    MediaEvent::FromHost(&source)
-                } else {
-                    MediaEvent::FromModel(&source)
-                },
-            );
-            let voice = from_host == Some(true)
+        let from = if takes_audio { 0 } else { self.audio };
+        for (source, origin) in self.waiting.extract_if(from.., can_go) {
+            let event = match origin {
+                Origin::Model => MediaEvent::FromModel(&source),
+                Origin::Host { .. } => MediaEvent::FromHost(&source),
+            };
+            self.dedup.handle(Time::ZERO, event);
+            let voice = origin == Origin::Host { voice: true }
                 || has_voice_tag && (is_audio(&source) || extension(&source).is_none());
             match self.dedup.poll(Time::ZERO) {
                 Some(MediaAction::Send(text)) => {
@@ -69,6 +64,7 @@ impl Attachments {
                 None => {}
             }
         }
+        self.audio = self.waiting.len();
         posts
     }
 }

@@ -3,6 +3,7 @@
 use alloc::collections::BTreeSet;
 use alloc::string::String;
 
+use super::quota::Quota;
 use super::revision::{Posted, Resume, ink};
 use crate::machine::earliest;
 use crate::markdown::Wait;
@@ -15,9 +16,10 @@ use crate::{
 
 #[derive(Debug)]
 pub(super) struct BlockLane {
-    /// The limits of a whole message, and a chunker that has seen no text.
+    /// The limits of a whole message.
     options: SplitOptions,
-    unused: Chunker,
+    /// A chunker that has seen no text.
+    fresh_chunker: Chunker,
     chunker: Chunker,
     /// In `newline` mode, paragraphs are not merged again.
     merges: bool,
@@ -28,15 +30,16 @@ pub(super) struct BlockLane {
     pub reply: Reply,
     role: Role,
     segment: u64,
-    /// How much of the open segment the chunker has had, and how much ink of it has gone to the
-    /// outbox.
+    /// How much of the open segment the chunker has had.
     fed: usize,
+    /// How much ink of it has gone to the outbox.
     posted_ink: usize,
     /// After a revision: what was posted, until the new text has passed it, and then its old
     /// paragraphs.
     posted: Option<Posted>,
-    stale: BTreeSet<String>,
+    old_paragraphs: BTreeSet<String>,
     pub revised: bool,
+    pub quota: Quota,
 }
 
 #[derive(Debug)]
@@ -68,9 +71,10 @@ impl BlockLane {
         Ok(Self {
             merges: options.mode == ChunkMode::Length,
             options,
-            unused: chunker.clone(),
+            fresh_chunker: chunker.clone(),
             chunker,
             coalescer,
+            // The seed is turned over, so that the pauses do not follow the keys.
             delay: DelayScheduler::new(blocks.delay.min_ms..=blocks.delay.max_ms, !context.seed)?,
             is_eager: is_eager && !settings.hide_narration,
             reply: Reply::default(),
@@ -79,8 +83,9 @@ impl BlockLane {
             fed: 0,
             posted_ink: 0,
             posted: None,
-            stale: BTreeSet::new(),
+            old_paragraphs: BTreeSet::new(),
             revised: false,
+            quota: Quota::default(),
         })
     }
 
@@ -92,9 +97,13 @@ impl BlockLane {
     /// Takes what is new in `text`, the open segment.
     pub fn feed(&mut self, now: Time, text: &str) {
         if self.catch_up(text, false) {
-            self.chunker.handle(now, TextEvent::Delta(&text[self.fed..]));
-            self.fed = text.len();
-            self.collect(now);
+            // In slices, so that the blocks of a huge delta meet the quota before they pile up.
+            while self.fed < text.len() {
+                let end = text.floor_char_boundary(self.fed + (1 << 16));
+                self.chunker.handle(now, TextEvent::Delta(&text[self.fed..end]));
+                self.fed = end;
+                self.collect(now);
+            }
         }
     }
 
@@ -127,16 +136,16 @@ impl BlockLane {
     pub fn close(&mut self, now: Time, text: &str) {
         self.catch_up(text, true);
         self.flush(now, text);
-        self.chunker = self.unused.clone();
+        self.chunker = self.fresh_chunker.clone();
         (self.segment, self.fed, self.posted_ink) = (self.segment + 1, 0, 0);
-        self.stale.clear();
+        self.old_paragraphs.clear();
     }
 
     /// What is cut from here on is the final reply: it fills messages and is never delayed.
     pub fn become_final(&mut self) {
         self.role = Role::Final;
-        self.unused.0.fill_to(self.options.clone());
-        if self.stale.is_empty() {
+        self.fresh_chunker.0.fill_to(self.options.clone());
+        if self.old_paragraphs.is_empty() {
             self.chunker.0.fill_to(self.options.clone());
         }
     }
@@ -145,9 +154,14 @@ impl BlockLane {
     /// be.
     pub fn restart(&mut self, now: Time, old: &str) {
         self.release(now);
-        self.delay
-            .retain(|queued| queued.source.is_none_or(|(segment, _)| segment != self.segment));
-        (self.chunker, self.fed) = (self.unused.clone(), 0);
+        self.delay.retain(|queued| {
+            let is_void = queued.source.is_some_and(|(segment, _)| segment == self.segment);
+            if is_void {
+                self.quota.refund();
+            }
+            !is_void
+        });
+        (self.chunker, self.fed) = (self.fresh_chunker.clone(), 0);
         match &mut self.posted {
             Some(posted) => posted.rewind(),
             None => self.posted = (self.posted_ink > 0).then(|| Posted::new(old, self.posted_ink)),
@@ -157,14 +171,16 @@ impl BlockLane {
     /// Skips what was posted before a revision. Returns `false` while `text` holds nothing else.
     fn catch_up(&mut self, text: &str, is_complete: bool) -> bool {
         let Some(posted) = &mut self.posted else { return true };
-        let Some(Resume { offset, stale }) = posted.resume(text, is_complete, &self.options) else {
+        let Some(Resume { offset, old_paragraphs }) =
+            posted.resume(text, is_complete, &self.options)
+        else {
             return false;
         };
         (self.posted, self.fed, self.posted_ink) = (None, offset, ink(&text[..offset]));
         self.chunker.0.resume_after(&text[..offset]);
-        self.revised |= !stale.is_empty();
-        self.stale.extend(stale);
-        if !self.stale.is_empty() {
+        self.revised |= !old_paragraphs.is_empty();
+        self.old_paragraphs.extend(old_paragraphs);
+        if !self.old_paragraphs.is_empty() {
             // One block to a paragraph, so that those which the chat holds can be left out.
             self.chunker.0.fill_to(self.options.clone().mode(ChunkMode::Newline));
         }
@@ -173,6 +189,9 @@ impl BlockLane {
 
     /// Queues a message that is no block, behind the blocks that have been flushed.
     pub fn post(&mut self, now: Time, post: Post) {
+        if !self.quota.admits(post.kind, &post.text) {
+            return;
+        }
         let is_text = matches!(post.kind, Kind::Text(_));
         self.delay.handle(now, DelayEvent::Prompt(Queued { post, source: None }));
         if is_text {
@@ -188,7 +207,7 @@ impl BlockLane {
     /// Moves blocks from the chunker through the coalescer to the delay.
     fn collect(&mut self, now: Time) {
         while let Some(block) = self.chunker.poll(now) {
-            if self.stale.remove(block.text()) {
+            if self.old_paragraphs.remove(block.text()) {
                 self.coalescer.handle(now, CoalescerEvent::Flush);
                 continue;
             }
@@ -203,6 +222,9 @@ impl BlockLane {
     }
 
     fn queue(&mut self, now: Time, block: Block) {
+        if !self.quota.admits(Kind::Text(self.role), block.text()) {
+            return;
+        }
         let source = Some((self.segment, block.source().into_iter().map(ink).sum()));
         let queued = Queued {
             post: Post {

@@ -47,12 +47,16 @@ impl Closed {
             .map(|&start| self.text[start..].trim_end())
             .filter(|closed| !closed.is_empty())
             .find_map(|closed| {
-                // `Surely` does not restate `Sure`.
+                // `Surely` does not restate `Sure`, nor `1.5` a `1.`. Once a tool has run after the end
+                // of a message, the next one may well start alike.
+                let is_new = self.tool_has_run && self.has_ended;
                 let parts_cleanly = |rest: &&str| {
                     is_blank(rest)
                         || restates_open(rest)
                         || rest.starts_with(['\r', '\n'])
-                        || !closed.ends_with(char::is_alphanumeric)
+                        || !is_new
+                            && !closed.ends_with(char::is_alphanumeric)
+                            && !rest.starts_with(char::is_numeric)
                 };
                 strip_loosely(text, closed).filter(parts_cleanly)
             });
@@ -68,6 +72,10 @@ impl Closed {
     /// message.
     fn new_paragraphs(&self, text: &str) -> Option<String> {
         let closed = Some(&self.text[self.message..]).filter(|closed| !closed.is_empty())?;
+        // Each call costs the length of what is closed, so a text that is too short to pay is spared.
+        if self.tool_has_run && 2 * text.len() <= closed.len() {
+            return None;
+        }
         let options = SplitOptions::new(usize::MAX, Unit::Bytes).ok()?.mode(ChunkMode::Newline);
         let mut old: BTreeSet<_> = split(closed, &options).into_iter().collect();
         let (same, new): (Vec<_>, Vec<_>) =

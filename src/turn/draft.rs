@@ -5,41 +5,40 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use crate::outbox::{Outbox, Reply};
+use super::quota::Quota;
+use crate::outbox::{Kind, Outbox, Post, Reply};
 use crate::preview::Framer;
-use crate::{Context, Frame, Layer, PreviewMode, Settings, SettingsError, Time};
+use crate::{Context, Frame, PreviewMode, Role, Settings, SettingsError, Time};
 
 #[derive(Debug)]
 pub(super) struct DraftLane {
     pub framer: Framer,
     pub reply: Reply,
-
+    pub quota: Quota,
     /// Closed segments that wait for the end of the run, or for a message that must follow them.
     held: Vec<(Frame, Reply)>,
     /// Where messages are rationed, closed segments wait as one text, so that they can share
     /// messages.
     packed: Option<String>,
-    /// The answer is never edited into its draft; or not if it is the last segment; or not if that
-    /// has attachments.
+    /// No segment is edited into its draft.
     always_anew: bool,
+    /// The last one is not.
     final_anew: bool,
+    /// The last one is not if it has attachments.
     media_anew: bool,
 }
 
 impl DraftLane {
     pub fn new(settings: &Settings, context: &Context) -> Result<Self, SettingsError> {
-        let mode = if settings.layer(context) == Layer::Preview {
-            settings.preview.mode
-        } else {
-            PreviewMode::Off
-        };
+        let framer = Framer::new(settings, context)?;
         let profile = settings.profile.preview.clone().unwrap_or_default();
         Ok(Self {
-            always_anew: mode == PreviewMode::Progress
+            always_anew: framer.mode == PreviewMode::Progress
                 && (!profile.reuses_status || settings.preview.fresh_final),
             final_anew: settings.preview.fresh_final,
             media_anew: profile.resends_with_media,
-            framer: Framer::new(settings, context, mode)?,
+            framer,
+            quota: Quota::default(),
             reply: Reply::default(),
             held: Vec::new(),
             packed: settings.profile.max_messages.map(|_| String::new()),
@@ -69,15 +68,29 @@ impl DraftLane {
             packed.extend([text.trim_end(), "\n\n"]);
             return self.framer.restart();
         }
-        self.held.push((self.framer.end(text), self.reply.clone()));
+        self.hold(text);
+    }
+
+    fn hold(&mut self, text: &str) {
+        let pages =
+            self.framer.end(text).filter(|page| self.quota.admits(Kind::Text(Role::Final), page));
+        self.held.push((Frame::Final(pages.map(String::from).collect()), self.reply.clone()));
+    }
+
+    /// Sends a message after the closed segments.
+    pub fn post(&mut self, post: Post, outbox: &mut Outbox) {
+        self.release(outbox, false);
+        if self.quota.admits(post.kind, &post.text) {
+            outbox.post(post);
+        }
     }
 
     /// Lets the closed segments go.
-    pub fn release(&mut self, outbox: &mut Outbox, anew: bool) {
+    fn release(&mut self, outbox: &mut Outbox, anew: bool) {
         if let Some(packed) =
             self.packed.as_mut().map(core::mem::take).filter(|packed| !packed.is_empty())
         {
-            self.held.push((self.framer.end(&packed), self.reply.clone()));
+            self.hold(&packed);
         }
         for (frame, reply) in self.held.drain(..) {
             outbox.show(frame, &reply, anew || self.always_anew);
@@ -93,8 +106,10 @@ impl DraftLane {
     /// Builds the frame that is due.
     pub fn pump(&mut self, now: Time, text: &str, outbox: &mut Outbox) {
         self.framer.appends = outbox.streams();
-        if let Some(frame) = self.framer.poll(now, text) {
-            outbox.show(frame, &self.reply, false);
+        match self.framer.poll(now, text) {
+            Some(Frame::Draft { first, pages, .. }) if first + pages.len() > self.quota.left() => {}
+            Some(frame) => outbox.show(frame, &self.reply, false),
+            None => {}
         }
     }
 }

@@ -3,11 +3,11 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use super::attachments::Origin;
 use super::closed::strip_loosely;
 use super::{Lane, Phase, Summaries, Turn};
-use crate::directives::{Found, ReplyTag};
-use crate::outbox::{Kind, Post, Reply};
-use crate::{ChunkMode, Event, Finish, NoticeKind, ReplyToMode, Role, Tool, ToolState, split};
+use crate::directives::Found;
+use crate::{Event, Finish, NoticeKind, Role, Tool, ToolState};
 
 impl Turn {
     pub(super) fn run_event(&mut self, event: Event<&str>) {
@@ -37,6 +37,7 @@ impl Turn {
     fn resume_writing(&mut self) {
         if self.phase == Phase::Paused {
             self.close_segment();
+            self.has_open_reasoning |= self.transcript.tags().is_reasoning();
             self.transcript.start_message();
             self.update_reply();
             self.phase = Phase::Writing;
@@ -72,9 +73,9 @@ impl Turn {
         // A final that only lacks the `MEDIA:` lines is the host's cleaned copy, and takes none
         // back.
         if !is_final || strip_loosely(self.transcript.text(), &old).is_none() {
-            self.attachments.forget_models();
+            self.attachments.drop_from_model();
         }
-        sources.iter().for_each(|source| self.attachments.add_from_model(source));
+        sources.iter().for_each(|source| self.attachments.add(source, Origin::Model));
         self.update_reply();
         self.typing.work();
         self.read(false);
@@ -97,7 +98,9 @@ impl Turn {
                     self.reason(&text);
                 }
                 Found::Media(sources) => {
-                    sources.into_iter().for_each(|source| self.attachments.add_from_model(source));
+                    sources
+                        .into_iter()
+                        .for_each(|source| self.attachments.add(source, Origin::Model));
                     if matches!(&self.lane, Lane::Blocks(lane) if lane.is_eager) {
                         self.post_attachments(false);
                     }
@@ -177,6 +180,7 @@ impl Turn {
             let len = reasoning.text().len();
             reasoning.push(text);
             while reasoning.read(false).is_some() {}
+            reasoning.share();
             visible = &reasoning.text()[len..];
         }
         lane.framer.reason(self.now, visible);
@@ -198,8 +202,8 @@ impl Turn {
     /// would cut something in two.
     fn media(&mut self, url: &str, voice: bool) {
         self.read(false);
-        self.attachments.add_from_host(url, voice);
-        if self.phase == Phase::Paused || self.transcript.is_at_rest() {
+        self.attachments.add(url, Origin::Host { voice });
+        if !self.hide_narration && (self.phase == Phase::Paused || self.transcript.is_at_rest()) {
             self.close_segment();
         }
     }
@@ -223,15 +227,15 @@ impl Turn {
 
     fn finish(&mut self, Finish { text, media, error, reply_to }: Finish<&str>) {
         self.read(false);
-        self.final_target = reply_to.map(String::from);
+        self.replies.of_final = reply_to.map(String::from);
         self.update_reply();
         match text.filter(|text| !text.trim_start().is_empty()) {
             Some(text) => self.restate(text, true),
-            None if error.is_some() => self.transcript.drop_broken_tag(),
+            None if error.is_some() => self.cut_off(),
             None => {}
         }
         let adds_media = !media.is_empty();
-        media.into_iter().for_each(|url| self.attachments.add_from_host(url, false));
+        media.into_iter().for_each(|url| self.attachments.add(url, Origin::Host { voice: false }));
         self.close();
         self.post_text(Role::Error, error.unwrap_or(""));
         if let (Lane::Blocks(lane), true) = (&mut self.lane, adds_media) {
@@ -243,7 +247,7 @@ impl Turn {
         self.outbox.halt();
         if self.phase < Phase::Closing {
             self.read(false);
-            self.transcript.drop_broken_tag();
+            self.cut_off();
             self.close();
         }
         if let Lane::Blocks(lane) = &mut self.lane {
@@ -251,8 +255,14 @@ impl Turn {
         }
     }
 
+    /// The model was stopped, perhaps in the middle of a directive.
+    fn cut_off(&mut self) {
+        self.attachments.refused.extend(self.transcript.drop_broken_tag());
+    }
+
     fn close(&mut self) {
         self.read_all(false);
+        self.has_open_reasoning |= self.transcript.tags().is_reasoning();
         let attachments = self.take_attachments(true);
         match &mut self.lane {
             Lane::Blocks(lane) => lane.close(self.now, self.transcript.text()),
@@ -262,62 +272,5 @@ impl Turn {
         }
         attachments.into_iter().for_each(|post| self.post(post));
         self.phase = Phase::Closing;
-    }
-
-    fn take_attachments(&mut self, is_last_call: bool) -> Vec<Post> {
-        self.attachments.take(self.transcript.tags().voice, is_last_call, &self.reply())
-    }
-
-    fn post_attachments(&mut self, is_last_call: bool) {
-        let attachments = self.take_attachments(is_last_call);
-        if !attachments.is_empty() {
-            self.update_reply();
-            if let Lane::Blocks(lane) = &mut self.lane {
-                lane.flush(self.now, self.transcript.text());
-            }
-        }
-        attachments.into_iter().for_each(|post| self.post(post));
-    }
-
-    fn post_text(&mut self, role: Role, text: &str) {
-        let to = self.answered.clone().filter(|_| self.reply_to_mode == ReplyToMode::All);
-        for text in split(text, &self.options.clone().mode(ChunkMode::Length)) {
-            self.post(Post {
-                kind: Kind::Text(role),
-                text: text.into(),
-                reply: Reply { to: to.clone(), once: false },
-            });
-        }
-    }
-
-    /// Sends a message after all the text that has been let go.
-    fn post(&mut self, post: Post) {
-        match &mut self.lane {
-            Lane::Blocks(lane) => lane.post(self.now, post),
-            Lane::Draft(lane) => {
-                lane.release(&mut self.outbox, false);
-                self.outbox.post(post);
-            }
-        }
-    }
-
-    /// What the answer replies to: the final's target, else a tag's, else the mode's.
-    fn reply(&self) -> Reply {
-        let to = match (&self.final_target, &self.transcript.tags().reply) {
-            (Some(id), _) | (None, Some(ReplyTag::Id(id))) => Some(id),
-            (None, tag) => self.answered.as_ref().filter(|_| tag.is_some() || self.replies_unasked),
-        };
-        Reply {
-            to: to.cloned(),
-            once: matches!(self.reply_to_mode, ReplyToMode::First | ReplyToMode::Batched),
-        }
-    }
-
-    pub(super) fn update_reply(&mut self) {
-        let reply = self.reply();
-        match &mut self.lane {
-            Lane::Blocks(lane) => lane.reply = reply,
-            Lane::Draft(lane) => lane.reply = reply,
-        }
     }
 }

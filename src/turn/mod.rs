@@ -10,32 +10,35 @@
 //!            more text
 //! ```
 //!
-//! This file holds the clockwork, and [`events`] what each event means.
+//! This file holds the clockwork, [`events`] what each event means, and [`posting`] the messages beside
+//! the answer.
 
 mod attachments;
 mod blocks;
 mod closed;
 mod draft;
 mod events;
+mod posting;
+mod quota;
 mod revision;
 mod transcript;
 mod typing;
 
 use alloc::boxed::Box;
-use alloc::string::String;
 
 use self::attachments::Attachments;
 use self::blocks::BlockLane;
 use self::draft::DraftLane;
+use self::posting::Replies;
+pub use self::quota::MAX_MESSAGES;
 pub use self::transcript::MAX_REPLY_BYTES;
 use self::transcript::Transcript;
 use self::typing::Typing;
 use crate::machine::earliest;
 use crate::markdown::{Ending, Wait};
-
 use crate::outbox::{Need, Outbox};
 use crate::{
-    Action, Context, Event, Layer, Machine, Op, Outcome, ReplyToMode, Settings, SettingsError,
+    Action, Context, Event, Layer, Machine, Op, Outcome, Report, Settings, SettingsError,
     SplitOptions, Time,
 };
 
@@ -59,8 +62,8 @@ enum Lane {
 struct Quiet {
     /// In the raw text of the open segment.
     wait: Wait,
-    /// The end of a line may end the wait, and a `MEDIA:` line does.
-    watches_lines: bool,
+    /// A `MEDIA:` line ends the wait too.
+    watches_media: bool,
 }
 
 /// What becomes of a tool summary.
@@ -95,9 +98,9 @@ enum Summaries {
 #[derive(Debug)]
 pub struct Turn {
     transcript: Transcript,
-    /// Until the transcript meets this, a delta is only appended. Until `due`, a poll has nothing
-    /// to give.
+    /// Until the transcript meets this, a delta is only appended.
     quiet: Quiet,
+    /// Until then, a poll has nothing to give.
     due: Option<Time>,
     now: Time,
     phase: Phase,
@@ -108,17 +111,17 @@ pub struct Turn {
     /// The model's reasoning, if it may be shown. It can hold directives like any other text.
     reasoning: Option<Box<Transcript>>,
     options: SplitOptions,
-    reply_to_mode: ReplyToMode,
-    /// The message that is being answered, whether that counts without a tag, and the final's own
-    /// target.
-    answered: Option<String>,
-    replies_unasked: bool,
-    final_target: Option<String>,
+    replies: Replies,
+    /// How many more bytes of notices it takes, and how many it has refused.
+    notice_room: usize,
+    refused_bytes: u64,
     summaries: Summaries,
     hide_narration: bool,
     strict_silence: bool,
     /// A snapshot or the final has changed a segment that was closed.
     revised: bool,
+    /// A message has ended inside a reasoning tag.
+    has_open_reasoning: bool,
 }
 
 impl Turn {
@@ -163,18 +166,14 @@ impl Turn {
             typing: Typing::new(settings, &context),
             reasoning: (context.reasoning && layer == Layer::Preview).then(Box::default),
             options,
-            reply_to_mode: settings.reply_to_mode,
-            replies_unasked: match settings.reply_to_mode {
-                ReplyToMode::Off => false,
-                ReplyToMode::First | ReplyToMode::All => true,
-                ReplyToMode::Batched => context.batched,
-            },
-            answered: context.reply_to,
-            final_target: None,
+            replies: Replies::new(settings, context),
+            notice_room: MAX_REPLY_BYTES,
+            refused_bytes: 0,
             summaries,
             hide_narration: settings.hide_narration,
             strict_silence: settings.strict_silence,
             revised: false,
+            has_open_reasoning: false,
         };
         turn.update_reply();
         Ok(turn)
@@ -183,7 +182,7 @@ impl Turn {
     /// Takes a delta the short way, if it can change nothing yet.
     #[inline(always)]
     pub(crate) fn append_quietly(&mut self, text: &str) -> bool {
-        self.transcript.push_quietly(text, self.quiet.wait, self.quiet.watches_lines)
+        self.transcript.push_quietly(text, self.quiet.wait, self.quiet.watches_media)
     }
 
     /// The kind of action that a poll at `now` would give, unless it is a frame that changes
@@ -239,11 +238,7 @@ impl Turn {
         }
         let mut action = self.outbox.poll(now);
         if let Some(Action::Done { report }) = &mut action {
-            report.revised =
-                self.revised || matches!(&self.lane, Lane::Blocks(lane) if lane.revised);
-            report.refused_media = core::mem::take(&mut self.attachments.refused);
-            report.refused_bytes = self.transcript.refused_bytes;
-            report.delivered &= report.refused_bytes == 0;
+            self.complete(report);
             (self.phase, self.due) = (Phase::Done, None);
             return action;
         }
@@ -253,6 +248,22 @@ impl Turn {
         }
         self.schedule();
         action
+    }
+
+    /// Adds to the outbox's report what never got as far as the outbox.
+    fn complete(&mut self, report: &mut Report) {
+        let (quota, is_revised) = match &mut self.lane {
+            Lane::Blocks(lane) => (&mut lane.quota, lane.revised),
+            Lane::Draft(lane) => (&mut lane.quota, false),
+        };
+        quota.report(report);
+        report.revised = self.revised || is_revised;
+        report.open_reasoning = self.has_open_reasoning;
+        report.refused_media = core::mem::take(&mut self.attachments.refused);
+        report.refused_bytes = self.refused_bytes.saturating_add(self.transcript.refused_bytes());
+        report.delivered = report.undelivered.is_empty()
+            && report.undelivered_media.is_empty()
+            && report.refused_bytes == 0;
     }
 
     /// Takes the outcome of `op`, or with `None` checks for a time-out. Returns whether one was
@@ -299,20 +310,19 @@ impl Turn {
     fn quiet_until(&self) -> Quiet {
         let is_alert =
             self.phase != Phase::Writing || self.typing.is_idle() || self.reasoning.is_some();
+        let (len, held) = (self.transcript.raw_len(), self.transcript.unread().len());
+        let full = len + self.transcript.room();
         match &self.lane {
             _ if is_alert => Quiet::default(),
             Lane::Blocks(lane) if lane.is_eager => {
-                let held = self.transcript.unread().len();
                 // Visible text is never longer than the raw. What is held may be a `MEDIA:` line.
-                let mut wait = lane.appetite().moved(0, self.transcript.raw_len() - held);
-                wait.most = wait.most.min(self.transcript.max_raw_len());
-                let from = if held > "MEDIA".len() { 0 } else { wait.most };
-                let ending = if held > "MEDIA".len() { Ending::Any } else { Ending::Blank };
-                Quiet { wait: wait.or(ending, from), watches_lines: true }
+                let wait = lane.appetite().moved(0, len - held).by(full);
+                let wait = if held > "MEDIA".len() { wait.or(Ending::Any, 0) } else { wait };
+                Quiet { wait, watches_media: true }
             }
             Lane::Draft(lane) if !lane.framer.can_wait_for_text() => Quiet::default(),
             Lane::Blocks(_) | Lane::Draft(_) => {
-                Quiet { wait: Wait::until(self.transcript.max_raw_len()), watches_lines: false }
+                Quiet { wait: Wait::until(full), watches_media: false }
             }
         }
     }

@@ -13,6 +13,8 @@ pub(super) struct Posted {
     agreed: (usize, usize),
     /// The same, at the last paragraph break before that.
     paragraph: (usize, usize),
+    /// The new answer has only white space from where they agree to here.
+    blank_to: usize,
 }
 
 /// Where the new answer goes on from.
@@ -20,7 +22,7 @@ pub(super) struct Resume {
     /// The chat holds the answer up to this offset.
     pub offset: usize,
     /// The chat also holds these paragraphs of the old answer. With any, the answer was revised.
-    pub stale: BTreeSet<String>,
+    pub old_paragraphs: BTreeSet<String>,
 }
 
 impl Posted {
@@ -31,12 +33,13 @@ impl Posted {
             text: text[..text.floor_char_boundary(len)].into(),
             agreed: (0, 0),
             paragraph: (0, 0),
+            blank_to: 0,
         }
     }
 
     /// The answer has been replaced once more.
     pub fn rewind(&mut self) {
-        (self.agreed, self.paragraph) = Default::default();
+        (self.agreed, self.paragraph, self.blank_to) = Default::default();
     }
 
     /// Returns `None` while `answer` only repeats what was posted and may go on.
@@ -46,7 +49,12 @@ impl Posted {
         is_complete: bool,
         options: &SplitOptions,
     ) -> Option<Resume> {
-        let (mut old, mut new) = (inked(&self.text, self.agreed.0), inked(answer, self.agreed.1));
+        let mut new = inked(answer, self.agreed.1.max(self.blank_to)).peekable();
+        if new.peek().is_none() && !is_complete && self.agreed.0 < self.text.len() {
+            self.blank_to = answer.len();
+            return None;
+        }
+        let mut old = inked(&self.text, self.agreed.0);
         let (posted, offset) = loop {
             let (Some((old_at, old_byte)), new) = (old.next(), new.next()) else {
                 break self.agreed;
@@ -67,7 +75,7 @@ impl Posted {
             self.agreed = (old_at + 1, new_at + 1);
         };
         let paragraphs = split(&self.text[posted..], &options.clone().mode(ChunkMode::Newline));
-        Some(Resume { offset, stale: paragraphs.into_iter().map(String::from).collect() })
+        Some(Resume { offset, old_paragraphs: paragraphs.into_iter().map(String::from).collect() })
     }
 }
 

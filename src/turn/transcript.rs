@@ -9,6 +9,7 @@ use alloc::string::String;
 use super::closed::{Closed, strip_loosely};
 use crate::directives::{Directives, Found, Tags};
 use crate::markdown::{Source, Wait, contains, pairs};
+use crate::media::extension;
 
 /// The most text that one turn takes, in bytes.
 pub const MAX_REPLY_BYTES: usize = 16 << 20;
@@ -29,26 +30,25 @@ pub(super) struct Transcript {
     pub closed: Closed,
     /// The raw length of the closed segments.
     spent: usize,
-    pub refused_bytes: u64,
+    /// How much came past the limit, in the open segment and in the closed ones.
+    refused: u64,
+    refused_before: u64,
 }
 
 impl Transcript {
-    /// The raw length of the open segment.
-    #[inline]
-    pub fn len(&self) -> usize {
-        self.shared + self.raw.len()
+    /// How many more bytes it takes.
+    pub fn room(&self) -> usize {
+        let len = self.spent + self.shared + self.raw.len();
+        if self.refused_bytes() > 0 { 0 } else { MAX_REPLY_BYTES - len }
     }
 
-    /// How long that may become.
-    pub fn max_len(&self) -> usize {
-        if self.refused_bytes > 0 { self.len() } else { MAX_REPLY_BYTES - self.spent }
+    pub fn refused_bytes(&self) -> u64 {
+        self.refused.saturating_add(self.refused_before)
     }
 
+    /// The length that the `wait` of [`push_quietly`](Self::push_quietly) is about.
     pub fn raw_len(&self) -> usize {
         self.raw.len()
-    }
-    pub fn max_raw_len(&self) -> usize {
-        self.max_len() - self.shared
     }
 
     pub fn unread(&self) -> &str {
@@ -65,11 +65,11 @@ impl Transcript {
     }
 
     /// Appends `delta` if that does not end `wait`, and could not hold the end of `MEDIA:`.
-    /// Without `watches_lines`, only its length counts.
+    /// Without `watches_media`, only the wait counts.
     #[inline(always)]
-    pub fn push_quietly(&mut self, delta: &str, wait: Wait, watches_lines: bool) -> bool {
+    pub fn push_quietly(&mut self, delta: &str, wait: Wait, watches_media: bool) -> bool {
         let ends_marker = || contains(delta, b':') && self.could_end_marker(delta);
-        let is_quiet = !(wait.is_over(&self.raw, delta) || watches_lines && ends_marker());
+        let is_quiet = !(wait.is_over(&self.raw, delta) || watches_media && ends_marker());
         if is_quiet {
             self.raw.push_str(delta);
         }
@@ -82,11 +82,11 @@ impl Transcript {
     }
 
     pub fn push(&mut self, text: &str) {
-        let (taken, refused) = text.split_at(text.floor_char_boundary(self.max_len() - self.len()));
+        let (taken, refused) = text.split_at(text.floor_char_boundary(self.room()));
         // Doubling from nothing would take eight allocations to get this far.
         self.raw.reserve(1024_usize.saturating_sub(self.raw.len()));
         self.raw.push_str(taken);
-        self.refused_bytes = self.refused_bytes.saturating_add(refused.len() as u64);
+        self.refused = self.refused.saturating_add(refused.len() as u64);
     }
 
     /// Reads on to the next thing found. Unless the text is `complete`, what could still become a
@@ -122,11 +122,22 @@ impl Transcript {
         tail.len() >= 3 && (is_tag || "NO_REPLY".starts_with(tail) || "MEDIA:".starts_with(tail))
     }
 
-    /// Drops the start of a directive in which the model was cut off.
-    pub fn drop_broken_tag(&mut self) {
+    /// Drops the start of a directive in which the model was cut off. If that is the last word of a
+    /// `MEDIA:` line, it may be half of a name, and is returned.
+    pub fn drop_broken_tag(&mut self) -> Option<String> {
+        let unread = self.unread();
+        if unread.trim_start().starts_with("MEDIA:") && !unread.ends_with(char::is_whitespace) {
+            let word = unread.split_once(':')?.1.split_whitespace().next_back();
+            if let Some(word) =
+                word.filter(|word| extension(word).is_none_or(|_| word.contains(['?', '#'])))
+            {
+                return Some(self.raw.split_off(self.raw.len() - word.len()));
+            }
+        }
         if self.ends_in_broken_tag() {
             self.read = self.raw.len();
         }
+        None
     }
 
     /// Whether the segment could end here and nothing be cut in two.
@@ -142,7 +153,8 @@ impl Transcript {
     }
 
     pub fn close_segment(&mut self) {
-        self.spent += self.len();
+        self.spent += self.shared + self.raw.len();
+        (self.refused_before, self.refused) = (self.refused_bytes(), 0);
         (self.shared, self.raw) = Default::default();
         self.hide_segment();
         (self.read, self.has_seam, self.first_tags) = (0, false, self.tags().clone());
@@ -186,7 +198,7 @@ impl Transcript {
         let tags = requests.restated_by(text, &self.first_tags, is_final);
         let old = core::mem::replace(&mut self.directives, Directives::continuing(tags));
         self.raw.clear();
-        (self.shared, self.read, self.has_seam, self.refused_bytes) = (0, 0, false, 0);
+        (self.shared, self.read, self.has_seam, self.refused) = (0, 0, false, 0);
         self.push(text);
         old.into_text()
     }

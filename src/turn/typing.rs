@@ -10,8 +10,10 @@ pub(super) struct Typing {
     interval_ms: Option<u64>,
     /// It is not said again before this.
     next: Time,
-    /// The model has worked since it was last said, or a tool is at work until then.
+    /// The model has worked since it was last said.
     has_worked: bool,
+    /// How many tools have started and not ended, and until when they count as work.
+    tools: usize,
     busy_until: Time,
 }
 
@@ -22,6 +24,7 @@ impl Typing {
             interval_ms: settings.profile.typing_ms.filter(|_| is_shown),
             next: Time::ZERO,
             has_worked: false,
+            tools: 0,
             busy_until: Time::ZERO,
         }
     }
@@ -32,7 +35,11 @@ impl Typing {
 
     pub fn tool(&mut self, now: Time, is_running: bool) {
         self.work();
-        self.busy_until = if is_running { now + TOOL_PATIENCE_MS } else { Time::ZERO };
+        if is_running {
+            (self.tools, self.busy_until) = (self.tools.saturating_add(1), now + TOOL_PATIENCE_MS);
+        } else {
+            self.tools = self.tools.saturating_sub(1);
+        }
     }
 
     /// Whether more work would make a difference.
@@ -41,9 +48,9 @@ impl Typing {
     }
 
     pub fn deadline(&self) -> Option<Time> {
-        self.interval_ms
-            .and(Some(self.next))
-            .filter(|&next| next < Time(u64::MAX) && (self.has_worked || next < self.busy_until))
+        self.interval_ms.and(Some(self.next)).filter(|&next| {
+            next < Time(u64::MAX) && (self.has_worked || self.tools > 0 && next < self.busy_until)
+        })
     }
 
     pub fn said(&mut self, now: Time) {

@@ -123,7 +123,7 @@ impl Run {
             );
             require!(6, call.at >= busy_until, "a call at {:?}, with another in flight", call.at);
             if call.action.op().is_some() {
-                let timeout = call.at + self.settings.retry.timeout_ms;
+                let timeout = call.at + self.settings.retry.timeout_for(&call.action);
                 busy_until = call.outcome.as_ref().map_or(timeout, |(at, _)| timeout.min(*at));
             }
             if let Some((at, Outcome::RateLimited { retry_after_ms: Some(ms) })) = call.outcome {
