@@ -1,10 +1,19 @@
 // Builds the package into dist/ and wasm/, and the playground into site/.
 import { execFileSync } from "node:child_process";
 import { cpSync, rmSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
 
 process.chdir(import.meta.dirname);
 const run = (command, ...args) => execFileSync(command, args, { stdio: "inherit" });
 const TARGET = "wasm32-unknown-unknown";
+
+// Panic messages would otherwise carry the paths of the machine that built the package.
+process.env.CARGO_ENCODED_RUSTFLAGS = [
+  "-Ctarget-feature=+simd128",
+  `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=cargo`,
+  `--remap-path-prefix=${resolve("../..")}=chatflume`,
+].join("\x1f");
 
 for (const folder of ["dist", "wasm", "site"]) rmSync(folder, { recursive: true, force: true });
 run("cargo", "build", "--locked", "--release", "--target", TARGET, "--target-dir", "target");

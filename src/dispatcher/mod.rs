@@ -280,12 +280,13 @@ impl Machine for Dispatcher {
     type Event<'a> = (TurnId, Event<&'a str>);
     type Action = (TurnId, Action);
 
-    #[inline]
+    #[inline(always)]
     fn handle(&mut self, now: Time, (id, event): (TurnId, Event<&str>)) {
         self.now.advance(now);
         match event {
             Event::TextDelta { text }
-                if self.turns.get_mut(id).is_none_or(|entry| entry.turn.append_quietly(text)) => {}
+                if let Some(entry) = self.turns.get_mut(id)
+                    && entry.turn.append_quietly(text) => {}
             event => _ = self.handle_fully(id, event),
         }
     }

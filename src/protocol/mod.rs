@@ -12,23 +12,24 @@
 
 mod rendering;
 mod start;
+mod turns;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::format;
 use std::string::{String, ToString};
 use std::vec::Vec;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-pub use self::rendering::Rendering;
 pub use self::start::Start;
-use crate::render::{Rendered, Renderer};
-use crate::{Action, Dispatcher, Event, MAX_OPEN_TURNS, Machine, Time, TurnId};
+pub use self::turns::Turns;
+use crate::render::Rendered;
+use crate::{Action, Event, MAX_OPEN_TURNS, Machine, Time};
 
 /// Fields that hold an id, which platforms and models often give as a number.
-const IDS: [&str; 5] = ["chat", "id", "message", "reply_to", "thread_id"];
+const IDS: [&str; 6] = ["chat", "id", "message", "reply_to", "thread_id", "turn"];
 
 /// Why a line was refused. It names the cause and the mend.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
@@ -65,40 +66,21 @@ struct Addressed {
     turn: Name,
 }
 
-/// What any line may have beside its event.
-#[derive(Deserialize)]
-struct Envelope {
-    at: Option<f64>,
-    turn: Name,
-}
-
 type Name = Option<String>;
 
 /// Any number of turns, told apart by name.
 #[derive(Debug)]
 pub struct Session {
-    dispatcher: Dispatcher,
+    turns: Turns<Name>,
     now: Time,
-    seeds: fastrand::Rng,
-    ids: BTreeMap<Name, TurnId>,
-    open: BTreeMap<TurnId, (Name, Option<Rendering>)>,
     /// Once this is full, an event for a turn that never began cannot be told from a late one.
     ended: BTreeSet<Name>,
 }
 
 impl Session {
-    /// A session with no turns. Those without a `seed` draw theirs from `entropy`, which must be
-    /// random: keys come from the seed, and a platform drops a message whose key it has seen.
+    /// A session with no turns. For `entropy`, see [`Turns::new`].
     pub fn new(entropy: u64) -> Self {
-        let seeds = fastrand::Rng::with_seed(entropy);
-        Self {
-            dispatcher: Dispatcher::new(),
-            now: Time::ZERO,
-            seeds,
-            ids: BTreeMap::new(),
-            open: BTreeMap::new(),
-            ended: BTreeSet::new(),
-        }
+        Self { turns: Turns::new(entropy), now: Time::ZERO, ended: BTreeSet::new() }
     }
 
     /// Answers one line. `clock` counts if it has no `at`. A bad line gets an error and changes
@@ -108,106 +90,85 @@ impl Session {
     }
 
     fn handle(&mut self, clock: Time, line: &str) -> Result<(), Error> {
-        let line = tidied(line)?;
-        let Envelope { at, turn: name } = parse(&line)?;
-        let now = match (line["at"].as_u64(), at) {
-            (Some(exact), _) => Time(exact),
-            (None, Some(at)) if at >= 0.0 => Time(at as u64),
-            (None, Some(_)) => {
-                return Err(Error::new("`at` is negative; give milliseconds from any origin"));
-            }
-            (None, None) => clock,
+        let mut line = tidied(line)?;
+        let now = match line.remove("at") {
+            None => clock,
+            Some(at) => Time(at.as_u64().or(at.as_f64().filter(|at| *at >= 0.0).map(|at| at as u64)).ok_or_else(|| {
+                Error::new("`at` must be a number of milliseconds from any origin, and not negative")
+            })?),
         };
-        if line["type"] == "start" {
-            self.start(now, name, &parse(&line)?)?;
+        let name = match line.remove("turn") {
+            None => None,
+            Some(Value::String(name)) => Some(name),
+            Some(_) => return Err(Error::new("`turn` must be a string or a number")),
+        };
+        // A trace notes what followed each line.
+        line.remove("actions");
+        if line.get("type").is_some_and(|kind| kind == "start") {
+            line.remove("type");
+            self.start(now, name, &parse(&line.into())?)?;
         } else {
-            self.event(now, &name, &parse(&line)?)?;
+            self.event(now, &name, &parse(&line.into())?)?;
         }
         self.now = now;
         Ok(())
     }
 
     fn start(&mut self, now: Time, name: Name, start: &Start) -> Result<(), Error> {
-        if self.ids.contains_key(&name) {
-            return Err(Error::new(
-                "this turn is still open; wait for its `done`, or give the new one another `turn` name",
-            ));
+        let settings = start.settings()?;
+        // An earlier time may be a new origin, as where two traces are replayed in a row.
+        if now < self.now {
+            self.turns.reset_clock();
         }
-        let (settings, context) = start.resolve(self.seeds.u64(..))?;
-        settings.check().map_err(Error::new)?;
-        // With no turn open, an earlier time is a new origin, as where two traces are replayed in a
-        // row.
-        if self.open.is_empty() && now < self.now {
-            self.dispatcher = Dispatcher::new();
-        }
-        let id =
-            self.dispatcher.start(&settings, context, start.destination()).map_err(Error::new)?;
-        self.ids.insert(name.clone(), id);
-        self.open.insert(
-            id,
-            (name, start.render.then(|| Rendering::new(Renderer::for_settings(&settings)))),
-        );
-        Ok(())
+        self.turns.start(name, start, &settings)
     }
 
     fn event(&mut self, now: Time, name: &Name, event: &Event) -> Result<(), Error> {
-        if let Some(&id) = self.ids.get(name) {
-            if let Some((_, Some(rendering))) = self.open.get_mut(&id) {
-                rendering.observe(event);
-            }
-            self.dispatcher.handle(now, (id, event.as_ref()));
-        } else if *event != Event::Tick
-            && !self.ended.contains(name)
-            && self.ended.len() < MAX_OPEN_TURNS
-        {
+        let may_be_late = || self.ended.contains(name) || self.ended.len() == MAX_OPEN_TURNS;
+        if !self.turns.is_open(name) && *event != Event::Tick && !may_be_late() {
             return Err(Error::new(
                 "this turn has not begun; send `start` first, with the same `turn` name",
             ));
         }
+        self.turns.handle(now, (name, event.as_ref()));
         Ok(())
     }
 
     fn poll(&mut self) -> Response {
         let mut actions = Vec::new();
-        while let Some((id, action)) = self.dispatcher.poll(self.now) {
-            let Some((name, rendering)) = self.open.get_mut(&id) else { continue };
-            let (turn, rendered) =
-                (name.clone(), rendering.as_mut().and_then(|rendering| rendering.of(&action)));
-            if let Action::Done { .. } = action {
-                self.open.remove(&id);
-                self.ids.remove(&turn);
-                self.ended.extend((self.ended.len() < MAX_OPEN_TURNS).then(|| turn.clone()));
+        while let Some((turn, action, rendered)) = self.turns.poll(self.now) {
+            if matches!(action, Action::Done { .. }) && self.ended.len() < MAX_OPEN_TURNS {
+                self.ended.insert(turn.clone());
             }
             actions.push(Addressed { action, rendered, turn });
         }
-        Response { actions, deadline: self.dispatcher.deadline() }
+        Response { actions, deadline: self.turns.deadline() }
     }
 }
 
-/// Reads a [`Start`] or an [`Event`] as a [`Session`] does, for a host that runs the machines
-/// itself.
+/// Reads the fields of a [`Start`], or an [`Event`], as a [`Session`] does.
 ///
 /// # Errors
 ///
 /// If the line is not JSON, or not of that shape.
 pub fn read<T: DeserializeOwned>(line: &str) -> Result<T, Error> {
-    parse(&tidied(line)?)
+    parse(&tidied(line)?.into())
 }
 
 /// The line without its nulls, which mean what an absent field does, and with its ids as strings.
-fn tidied(line: &str) -> Result<Value, Error> {
-    let mut line: Value = serde_json::from_str(line)
+fn tidied(line: &str) -> Result<Map<String, Value>, Error> {
+    let line = serde_json::from_str(line)
         .map_err(|error| Error::new(format!("the line is not JSON: {error}")))?;
-    let fields = line
-        .as_object_mut()
-        .ok_or_else(|| Error::new(r#"the line must be an object, such as {"type": "tick"}"#))?;
+    let Value::Object(mut fields) = line else {
+        return Err(Error::new(r#"the line must be an object, such as {"type": "tick"}"#));
+    };
     fields.retain(|key, value| {
         if (value.is_i64() || value.is_u64()) && IDS.contains(&key.as_str()) {
             *value = value.to_string().into();
         }
         !value.is_null()
     });
-    Ok(line)
+    Ok(fields)
 }
 
 /// An error names the field at fault.

@@ -3,11 +3,11 @@
 use std::string::String;
 
 use crate::render::{Rendered, Renderer};
-use crate::{Action, Event, Op, Outcome};
+use crate::{Action, Op, Outcome};
 
 /// Gives the platform's own form of the text of each action of one turn.
 #[derive(Debug)]
-pub struct Rendering {
+pub(super) struct Rendering {
     renderer: Renderer,
     /// The Markdown that the open stream is confirmed to hold.
     streamed: String,
@@ -45,9 +45,9 @@ impl Rendering {
     }
 
     /// Takes each outcome, to learn what an open stream holds.
-    pub fn observe(&mut self, event: &Event) {
-        if let Event::Outcome { op, result: Outcome::Ok { .. } } = event {
-            self.streamed.extend(self.pending.take_if(|(own, _)| own == op).map(|(_, text)| text));
+    pub fn observe(&mut self, op: Op, outcome: &Outcome<&str>) {
+        if let Outcome::Ok { .. } = outcome {
+            self.streamed.extend(self.pending.take_if(|(own, _)| *own == op).map(|(_, text)| text));
         }
     }
 }

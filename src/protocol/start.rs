@@ -5,7 +5,7 @@ use std::string::String;
 use std::sync::Arc;
 use std::vec::Vec;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Error, parse};
@@ -14,8 +14,8 @@ use crate::render::Renderer;
 use crate::{Context, Destination, Profile, Settings};
 
 /// The fields of a `start` line. Only `channel` is needed.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Start {
     /// One of [`Profile::NAMES`].
@@ -30,7 +30,7 @@ pub struct Start {
     pub settings: Option<Value>,
     /// See [`Destination::chat`].
     pub chat: Option<String>,
-    /// See [`Destination::thread`].
+    /// See [`Destination::thread`]. It implies `thread`.
     pub thread_id: Option<String>,
     /// See [`Context::seed`]. Without it, each turn gets its own.
     pub seed: Option<u64>,
@@ -53,29 +53,23 @@ pub struct Start {
 }
 
 impl Start {
-    /// The settings and the context of the turn. `spare_seed` serves if it has no seed of its own.
-    ///
-    /// # Errors
-    ///
-    /// If the channel, the config or the settings cannot be read.
-    pub fn resolve(&self, spare_seed: u64) -> Result<(Settings, Context), Error> {
-        let settings = self.settings()?;
-        let context = Context {
+    /// `spare_seed` serves if it has no seed of its own.
+    pub(super) fn context(&self, settings: &Settings, spare_seed: u64) -> Context {
+        Context {
             seed: self.seed.unwrap_or(spare_seed),
             reply_to: self.reply_to.clone(),
             batched: self.batched,
             group: self.group,
-            thread: self.thread,
+            thread: self.thread || self.thread_id.is_some(),
             quote: self.quote,
             reasoning: self.reasoning,
             media_roots: self.media_roots.clone(),
-            measure: self.render.then(|| Arc::new(Renderer::for_settings(&settings)) as _),
-        };
-        Ok((settings, context))
+            measure: self.render.then(|| Arc::new(Renderer::for_settings(settings)) as _),
+        }
     }
 
     /// Whose budgets the turn shares.
-    pub fn destination(&self) -> Destination<'_> {
+    pub(super) fn destination(&self) -> Destination<'_> {
         Destination {
             account: self.account.as_deref().unwrap_or("default"),
             chat: self.chat.as_deref(),
@@ -83,7 +77,12 @@ impl Start {
         }
     }
 
-    fn settings(&self) -> Result<Settings, Error> {
+    /// The settings of the turn.
+    ///
+    /// # Errors
+    ///
+    /// If the channel, the config or the settings cannot be read, or cannot work.
+    pub fn settings(&self) -> Result<Settings, Error> {
         let unknown = || {
             Error::new(format!(
                 "there is no channel {:?}; set `channel` to one of {}",
@@ -99,10 +98,14 @@ impl Start {
             settings =
                 resolved.map_err(|error| Error::new(format!("in `config`: {error}")))?.settings;
         }
-        let Some(changes) = &self.settings else { return Ok(settings) };
-        let mut merged = serde_json::to_value(settings).map_err(Error::new)?;
-        merge(&mut merged, changes);
-        parse(&merged).map_err(|error| Error::new(format!("in `settings`: {error}")))
+        if let Some(changes) = &self.settings {
+            let mut merged = serde_json::to_value(settings).map_err(Error::new)?;
+            merge(&mut merged, changes);
+            settings =
+                parse(&merged).map_err(|error| Error::new(format!("in `settings`: {error}")))?;
+        }
+        settings.check().map_err(Error::new)?;
+        Ok(settings)
     }
 }
 

@@ -3,10 +3,10 @@
 //! Hosts differ in what they restate: the open segment, its whole message or the whole turn, with
 //! its directives or without. So the visible texts are compared, and each reading is tried.
 
-use alloc::collections::BTreeSet;
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use super::revision::paragraphs;
 use crate::{ChunkMode, SplitOptions, Unit, split};
 
 #[derive(Debug, Default)]
@@ -77,9 +77,9 @@ impl Closed {
             return None;
         }
         let options = SplitOptions::new(usize::MAX, Unit::Bytes).ok()?.mode(ChunkMode::Newline);
-        let mut old: BTreeSet<_> = split(closed, &options).into_iter().collect();
+        let mut old = paragraphs(closed, &options);
         let (same, new): (Vec<_>, Vec<_>) =
-            split(text, &options).into_iter().partition(|paragraph| old.remove(paragraph));
+            split(text, &options).into_iter().partition(|paragraph| old.remove(&**paragraph));
         let shared: usize = same.iter().map(|paragraph| paragraph.len()).sum();
         let is_version = if self.tool_has_run {
             2 * shared > closed.len()

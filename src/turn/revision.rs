@@ -74,9 +74,17 @@ impl Posted {
             }
             self.agreed = (old_at + 1, new_at + 1);
         };
-        let paragraphs = split(&self.text[posted..], &options.clone().mode(ChunkMode::Newline));
-        Some(Resume { offset, old_paragraphs: paragraphs.into_iter().map(String::from).collect() })
+        Some(Resume { offset, old_paragraphs: paragraphs(&self.text[posted..], options) })
     }
+}
+
+/// The messages that `text` makes with one paragraph to each.
+pub(super) fn paragraphs(text: &str, options: &SplitOptions) -> BTreeSet<String> {
+    let mut paragraphs = BTreeSet::new();
+    paragraphs.extend(
+        split(text, &options.clone().mode(ChunkMode::Newline)).into_iter().map(String::from),
+    );
+    paragraphs
 }
 
 fn is_ink(byte: u8) -> bool {
@@ -90,8 +98,14 @@ fn inked(text: &str, from: usize) -> impl Iterator<Item = (usize, u8)> {
 
 /// A position in a text that stays the same when its white space is rejoined differently.
 pub(super) fn ink(text: &str) -> usize {
-    let chunks = text.as_bytes().chunks(192);
-    chunks
-        .map(|bytes| usize::from(bytes.iter().map(|&byte| u8::from(is_ink(byte))).sum::<u8>()))
-        .sum()
+    let mut ink = 0;
+    // A sum that stays in a byte lets the loop use vector instructions.
+    for bytes in text.as_bytes().chunks(192) {
+        let mut sum = 0_u8;
+        for &byte in bytes {
+            sum += u8::from(is_ink(byte));
+        }
+        ink += usize::from(sum);
+    }
+    ink
 }

@@ -2,6 +2,7 @@ import { Wire } from "../wasm/chatflume.js";
 import { Attachments } from "./attachments.js";
 import { CHANNEL_KEYS, channelKey, resolve } from "./channel.js";
 import { checkOptional, checkOptions, checkString, wrong } from "./check.js";
+import type { Format } from "./chunks.js";
 import { CONTEXT_KEYS } from "./engine.js";
 import { type Fetch, httpLink } from "./http.js";
 import { type Link, type Transport, transportLink } from "./link.js";
@@ -28,7 +29,7 @@ export interface BotOptions extends ChannelOptions {
 }
 
 /** Where one reply goes, and what it answers. */
-export interface DeliverOptions extends Omit<Context, "thread"> {
+export interface DeliverOptions extends Omit<Context, "thread" | "thread_id"> {
   /** The id of the chat, channel, room or conversation. */
   chat: Id;
   /** The id of the topic or thread, or of the message at its root. */
@@ -37,6 +38,8 @@ export interface DeliverOptions extends Omit<Context, "thread"> {
   user?: string;
   /** The id of that user's workspace, which such a stream needs too. */
   team?: string;
+  /** The API whose raw response the stream is, if it yields bytes. */
+  format?: Format;
   /** Ends the reply early. The text in the chat stays, and the report still comes. */
   signal?: AbortSignal;
   /** What the chat is told when the stream fails. By default, a sentence that says only that. */
@@ -44,7 +47,7 @@ export interface DeliverOptions extends Omit<Context, "thread"> {
 }
 
 const BOT_KEYS = [...CHANNEL_KEYS, "token", "base_url", "bot", "fetch", "transport", "render"];
-const DELIVER_KEYS = [...CONTEXT_KEYS, "user", "team", "signal", "error_text"];
+const DELIVER_KEYS = [...CONTEXT_KEYS, "user", "team", "format", "signal", "error_text"];
 
 /**
  * Delivers replies as one bot. They share its rate budgets, and those to one chat keep their order,
@@ -68,6 +71,8 @@ export class Bot {
     this.#options = { ...options };
     this.#key = channelKey(options);
     resolve(this.#key);
+    // The wire checks the token and the server.
+    this.#link({ chat: "1" }, new Attachments([])).close?.();
   }
 
   /**
@@ -78,7 +83,7 @@ export class Bot {
    */
   async deliver(stream: Stream, options: DeliverOptions): Promise<Delivery> {
     checkOptions(options, DELIVER_KEYS);
-    const { signal, error_text: errorText, user, team, thread, ...context } = options;
+    const { signal, error_text: errorText, format, user, team, thread, ...context } = options;
     checkId("chat", context.chat);
     if (thread != null) checkId("thread", thread);
     checkOptional("error_text", errorText, "function");
@@ -89,12 +94,12 @@ export class Bot {
     if (!Array.isArray(roots) || roots.some((root) => typeof root !== "string")) {
       throw wrong("media_roots", "an array of strings", roots);
     }
-    const source = new Source(stream);
+    const source = new Source(stream, format);
     const attachments = new Attachments(roots);
     const link = this.#link(options, attachments);
 
-    const { channel, transport, render } = this.#options;
-    const start = { ...context, channel, thread: thread != null, render: !transport || render };
+    const { transport, render } = this.#options;
+    const start = { ...context, thread_id: thread, render: !transport || render };
     const turn = this.#scheduler.engine.start(this.#key, start);
     const reply = new Reply({
       source,

@@ -11,7 +11,12 @@ export interface Chunk {
   choices?: { finish_reason?: unknown }[];
 }
 
-function formatOf({ type, choices }: Chunk): string | undefined {
+export const FORMATS = ["openai_chat", "openai_responses", "anthropic"] as const;
+
+/** The API that a response comes from. */
+export type Format = (typeof FORMATS)[number];
+
+function formatOf({ type, choices }: Chunk): Format | undefined {
   if (Array.isArray(choices)) return "openai_chat";
   if (typeof type !== "string") return undefined;
   if (type.startsWith("response.")) return "openai_responses";
@@ -29,20 +34,44 @@ export class ChunkReader {
     return formatOf(chunk) !== undefined || (this.#response !== undefined && chunk.type == null);
   }
 
+  /** @throws If it begins a response, and the one before has failed. */
   read(chunk: Chunk): ModelEvent[] {
-    if (!this.#response || this.#begins(chunk)) {
-      this.end();
-      this.#response = { decoder: new Decoder(formatOf(chunk) ?? ""), writer: new ChunkWriter() };
-    }
+    const events: ModelEvent[] = [];
+    if (this.#begins(chunk) && this.end()) events.push({ type: "message_end" });
+    const { decoder, writer } = this.#open(formatOf(chunk) ?? "openai_chat");
     if (chunk.choices?.[0]?.finish_reason) this.#finished = chunk;
-    return JSON.parse(this.#response.decoder.chunk(this.#response.writer.toJson(chunk)));
+    return events.concat(JSON.parse(decoder.chunk(writer.toJson(chunk))));
   }
 
-  /** The `finish` event and the provider's complaint, if a response was being read. */
-  end(): [finish: ModelEvent, complaint: string | null] | undefined {
+  /** Reads more of one response's body. A server may keep that open after its last event. */
+  *readBytes(bytes: Uint8Array, format: Format): Iterable<ModelEvent> {
+    const { decoder } = this.#open(format);
+    yield* JSON.parse(decoder.bytes(bytes));
+    const finish = decoder.isOver() && this.end();
+    if (finish) yield finish;
+  }
+
+  /**
+   * The `finish` event, if a response was being read.
+   *
+   * @throws The provider's complaint, if it had one.
+   */
+  end(): ModelEvent | undefined {
     const ending = this.#response?.decoder.end();
     this.#response = this.#finished = undefined;
-    return ending ? JSON.parse(ending) : undefined;
+    const [finish, complaint] = ending ? JSON.parse(ending) : [];
+    if (complaint != null) throw new Error(complaint);
+    return finish;
+  }
+
+  free(): void {
+    this.#response?.decoder.free();
+    this.#response = undefined;
+  }
+
+  #open(format: Format): { decoder: Decoder; writer: ChunkWriter } {
+    this.#response ??= { decoder: new Decoder(format), writer: new ChunkWriter() };
+    return this.#response;
   }
 
   #begins({ type, id, choices }: Chunk): boolean {

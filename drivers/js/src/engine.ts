@@ -28,19 +28,30 @@ export interface Handle {
 export class Engine {
   /** When to poll again. Infinity means never. */
   deadline = Infinity;
-  readonly #dispatcher = new Dispatcher();
+  readonly #dispatcher = new Dispatcher(entropy());
   #now = 0;
+  #lastTurn = 0;
 
   /** Begins a turn with the settings that `key` stands for. */
-  start(key: string, start: Context & { channel: string; render?: boolean }): Handle {
-    const [seed = 0n] = crypto.getRandomValues(new BigUint64Array(1));
-    const number = this.#dispatcher.start(resolve(key), toJson(start), seed);
+  start(key: string, start: Context & { render?: boolean }): Handle {
+    this.#lastTurn = (this.#lastTurn + 1) | 0;
+    const number = this.#lastTurn >>> 0;
+    this.#dispatcher.start(number, resolve(key), toJson(start));
     return { number, text: new Joiner(), reasoning: new Joiner() };
   }
 
   delta(turn: Handle, now: number, text: string): void {
     checkString("text", text);
-    this.#append(turn, this.#advance(now), turn.text.join(text));
+    const at = this.#advance(now);
+    if (text.length <= 4 && turn.text.isEmpty) {
+      const first = pair(text, 0);
+      const second = pair(text, 2);
+      if (!hasSurrogate(first) && !hasSurrogate(second)) {
+        this.deadline = this.#dispatcher.short(turn.number, at, text.length, first, second);
+        return;
+      }
+    }
+    this.deadline = this.#dispatcher.delta(turn.number, at, turn.text.join(text));
   }
 
   handle(turn: Handle, now: number, event: Event): void {
@@ -62,16 +73,17 @@ export class Engine {
     return polled;
   }
 
+  /** The same, for a caller that needs nothing but the action. */
+  pollAction(now: number): Action | undefined {
+    if (this.#advance(now) < this.deadline) return undefined;
+    const written = this.#dispatcher.pollWritten(this.#now);
+    this.deadline = this.#dispatcher.deadline();
+    return written === undefined ? undefined : actionOf(written);
+  }
+
   /** Frees the memory now. Otherwise that waits for the garbage collector. */
   free(): void {
     this.#dispatcher.free();
-  }
-
-  #append(turn: Handle, now: number, text: string): void {
-    this.deadline =
-      text.length <= 4
-        ? this.#dispatcher.short(turn.number, now, text.length, pair(text, 0), pair(text, 2))
-        : this.#dispatcher.delta(turn.number, now, text);
   }
 
   /** `event` with only whole characters. A half that can no longer be joined goes in as U+FFFD. */
@@ -88,7 +100,7 @@ export class Engine {
       case "message_end":
       case "finish": {
         const half = turn.text.take();
-        if (half) this.#append(turn, now, half);
+        if (half) this.#dispatcher.delta(turn.number, now, half);
         return event;
       }
       default:
@@ -112,8 +124,26 @@ function pair(text: string, at: number): number {
   return at + 1 < text.length ? low | (text.charCodeAt(at + 1) << 16) : low;
 }
 
-export function actionOf(polled: Polled): Action {
-  const [action, rendered] = JSON.parse(polled.json());
+function hasSurrogate(pair: number): boolean {
+  return (pair & 0xf800) === 0xd800 || pair >>> 27 === 0x1b;
+}
+
+let seeds: BigUint64Array = new BigUint64Array(0);
+let seedsLeft = 0;
+
+/** Random bits, drawn many at a time, since each draw costs as much as a short reply. */
+function entropy(): bigint {
+  if (seedsLeft === 0) {
+    seeds = crypto.getRandomValues(new BigUint64Array(64));
+    seedsLeft = seeds.length;
+  }
+  return seeds[--seedsLeft] ?? 0n;
+}
+
+export function actionOf(written: string): Action {
+  const end = written.indexOf("\n");
+  const [action, rendered] = JSON.parse(written.slice(0, end));
+  if (end + 1 < written.length) action.text = written.slice(end + 1);
   if (rendered) action.rendered = rendered;
   return action;
 }

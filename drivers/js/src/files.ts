@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 import type { Files } from "./attachments.js";
 
 /** Telegram's limit for a bot. An upload is held in memory. */
-const MAX_FILE_BYTES = 50 * 1024 * 1024;
+const MAX_FILE_BYTES = 50_000_000;
 
 export const files: Files = {
   async locate(path, roots) {

@@ -1,6 +1,7 @@
 /** The parts of the AI SDK's `fullStream` and of its UI message stream, as events. */
 
 import { finishFor } from "../wasm/chatflume.js";
+import { checkString } from "./check.js";
 import type { ModelEvent } from "./types.js";
 
 /** The fields that are read, of all the kinds of part. */
@@ -9,7 +10,7 @@ export interface Part {
   id?: string;
   text?: string;
   delta?: string;
-  textDelta?: string;
+
   toolCallId?: string;
   toolName?: string;
   preliminary?: boolean;
@@ -31,13 +32,24 @@ export class PartReader {
   /** The name of each call so far. The UI stream leaves it out of a result. */
   readonly #tools = new Map<string, string>();
   #files = 0;
+  /** The stream has said that it starts, so it will say that it has finished. */
+  hasStarted = false;
+
+  /** Whether `item`, whose type an event could have too, is a part. */
+  takes(item: Record<string, unknown>): boolean {
+    return item.type === "finish" && ("finishReason" in item || "messageMetadata" in item);
+  }
 
   /** Parts that say nothing to a chat give no event. A tool's arguments are never passed on. */
   read(part: Part): ModelEvent | undefined {
-    const text = part.text ?? part.delta ?? part.textDelta ?? "";
+    const text = part.text ?? part.delta ?? "";
     const id = part.toolCallId ?? part.id ?? "";
     switch (part.type) {
+      case "start":
+        this.hasStarted = true;
+        return undefined;
       case "text-delta":
+        checkString("text", part.text ?? part.delta);
         return { type: "text_delta", text };
       case "text-end":
         return { type: "text_end" };
@@ -65,6 +77,9 @@ export class PartReader {
       case "finish":
         return finish(String(part.finishReason));
       default:
+        // Its text would be lost without a word.
+        if (!this.hasStarted && part.text)
+          throw new TypeError(`there is no event \`${part.type}\``);
         return undefined;
     }
   }

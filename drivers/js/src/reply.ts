@@ -11,13 +11,13 @@ import type { Action, Event, Report } from "./types.js";
 
 /** How a delivery went. */
 export interface Delivery extends Report {
-  /** Why calls failed, those that a retry made good too: the last 20, without the token. */
+  /** Why calls failed, those that a retry made good too: the last 32, without the token. */
   failures: string[];
   /** What the model's stream threw or reported, if it failed. */
   error?: unknown;
 }
 
-const MAX_FAILURES = 20;
+const MAX_FAILURES = 32;
 /** How long the report waits for a typing notice to be taken down. */
 const CLEAN_UP_MS = 2000;
 
@@ -67,7 +67,7 @@ export class Reply {
 
   /** Begins an action of this reply's turn, and says whether it was the last. */
   perform(polled: Polled): boolean {
-    const action = actionOf(polled);
+    const action = actionOf(polled.written());
     void (action.type === "done" ? this.#end(action, polled) : this.#call(action, polled));
     return action.type === "done";
   }

@@ -1,12 +1,13 @@
 /** A model's stream of any kind, as events. */
 
 import { isObject, wrong } from "./check.js";
-import { ChunkReader } from "./chunks.js";
-import { type Part, PartReader } from "./parts.js";
+import { ChunkReader, FORMATS, type Format } from "./chunks.js";
+import { finish, type Part, PartReader } from "./parts.js";
 import type { ModelEvent } from "./types.js";
 
-/** Text, an event, a part of the AI SDK, or a chunk of OpenAI's or Anthropic's SDK. */
-export type Item = string | ModelEvent | { type: string } | { choices: readonly unknown[] };
+/** Text, an event, a part of the AI SDK, or a chunk of OpenAI's or Anthropic's SDK. Bytes need a `format`. */
+export type Item =
+  string | Uint8Array | ModelEvent | { type: string } | { choices: readonly unknown[] };
 
 /** A model's output. A string is a whole answer. */
 export type Stream = AsyncIterable<Item> | Iterable<Item> | ReadableStream<Item> | string;
@@ -25,6 +26,7 @@ function opener(stream: Stream): () => Reader {
   if (typeof stream === "object" && stream !== null) {
     // Not every browser can iterate over one, and only its reader can cancel a read that is waiting.
     if ("getReader" in stream) {
+      if (stream.locked) throw new TypeError("`stream` is locked: something else is reading it");
       return () => {
         const reader = stream.getReader();
         return { next: () => reader.read(), return: () => reader.cancel() };
@@ -39,13 +41,17 @@ function opener(stream: Stream): () => Reader {
 
 export class Source {
   readonly #open: () => Reader;
+  readonly #format: Format | undefined;
   readonly #chunks = new ChunkReader();
   readonly #parts = new PartReader();
   #reader: Reader | undefined;
   /** It is `ending` once the stream has yielded its own last event. */
   #state: "reading" | "ending" | "closed" = "reading";
 
-  constructor(stream: Stream) {
+  constructor(stream: Stream, format?: Format) {
+    if (format != null && !FORMATS.includes(format))
+      throw wrong("format", `one of ${FORMATS.join(", ")}`, format);
+    this.#format = format;
     this.#open = opener(stream);
   }
 
@@ -68,9 +74,9 @@ export class Source {
         if (!this.#reader) return;
       }
       // An SDK runs its callbacks when its stream is read to the end, which is one step on.
-      await (async () => this.#reader?.next())().catch(() => {});
+      if (!this.#format) await (async () => this.#reader?.next())().catch(() => {});
     } finally {
-      this.#chunks.end();
+      this.#chunks.free();
       this.#state = "reading";
       this.cancel();
     }
@@ -86,10 +92,15 @@ export class Source {
     (async () => reader?.return?.())().catch(() => {});
   }
 
-  #events(item: unknown): ModelEvent[] {
+  #events(item: unknown): Iterable<ModelEvent> {
+    if (this.#format) {
+      if (!(item instanceof Uint8Array))
+        throw wrong("item", "bytes, since there is a `format`", item);
+      return this.#chunks.readBytes(item, this.#format);
+    }
     if (typeof item === "string") return [{ type: "text_delta", text: item }];
     if (ArrayBuffer.isView(item)) {
-      throw new TypeError("the stream yields bytes; pipe it through a TextDecoderStream");
+      throw new TypeError("the stream yields bytes; name the model's API as `format`");
     }
     if (!isObject(item)) throw wrong("item", "text, an event, a part or a chunk", item);
     const { type } = item;
@@ -97,14 +108,13 @@ export class Source {
     if (this.#chunks.takes(item)) return this.#chunks.read(item);
     if (typeof type !== "string") throw wrong("item.type", "a string", type);
     if (type.startsWith("data-")) return [];
-    const isEvent = type.includes("_") || (PLAIN_EVENTS.includes(type) && !item.finishReason);
+    const isEvent = type.includes("_") || (PLAIN_EVENTS.includes(type) && !this.#parts.takes(item));
     const event = isEvent ? (item as ModelEvent) : this.#parts.read(item as unknown as Part);
     return event ? [event] : [];
   }
 
   #ending(): ModelEvent {
-    const [finish, complaint] = this.#chunks.end() ?? [{ type: "finish" }, null];
-    if (complaint !== null) throw new Error(complaint);
-    return finish;
+    const cutShort = this.#format || this.#parts.hasStarted ? finish("unknown") : undefined;
+    return this.#chunks.end() ?? cutShort ?? { type: "finish" };
   }
 }

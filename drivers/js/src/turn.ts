@@ -1,6 +1,6 @@
 import { CHANNEL_KEYS, channelKey } from "./channel.js";
 import { checkOptions } from "./check.js";
-import { actionOf, CONTEXT_KEYS, Engine, type Handle } from "./engine.js";
+import { CONTEXT_KEYS, Engine, type Handle } from "./engine.js";
 import type { Action, ChannelOptions, Context, Event } from "./types.js";
 
 /** The fields of the line protocol's `start`. */
@@ -9,7 +9,7 @@ export interface TurnOptions extends ChannelOptions, Context {
   render?: boolean;
 }
 
-const KEYS = [...CHANNEL_KEYS, ...CONTEXT_KEYS, "render"];
+const KEYS = [...CHANNEL_KEYS, ...CONTEXT_KEYS, "thread_id", "render"];
 
 /**
  * Delivers one reply without doing any I/O: the model's events go in, and the calls come out.
@@ -47,11 +47,8 @@ export class Turn {
 
   /** The next action that is ready by `now`. */
   poll(now: number): Action | undefined {
-    const polled = this.#engine?.poll(now);
-    if (!polled) return undefined;
-    const action = actionOf(polled);
-    polled.free();
-    if (action.type === "done") {
+    const action = this.#engine?.pollAction(now);
+    if (action?.type === "done") {
       this.#engine?.free();
       this.#engine = undefined;
     }

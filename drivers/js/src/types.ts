@@ -40,6 +40,8 @@ export interface Context {
   group?: boolean;
   /** The answer goes into a thread. */
   thread?: boolean;
+  /** Turns in different threads of a chat do not wait for each other. It implies `thread`. */
+  thread_id?: Id;
   /** The reader selected a quote, which the answer must carry. */
   quote?: boolean;
   /** The reader has asked to see the model's reasoning. */
@@ -159,6 +161,8 @@ export interface Report {
   leftover: string[];
   /** The answer changed after a part of it was posted, so the chat also holds the old words. */
   revised: boolean;
+  /** A reasoning tag was never closed, so the rest of its message stayed hidden. */
+  open_reasoning: boolean;
   /** The attachments that the model named and may not send. */
   refused_media: string[];
   /** How many bytes of text came after the limit on a reply's size, and were dropped. */

@@ -7,6 +7,10 @@ const LONE_SURROGATE = /\\ud[89a-f]/;
 export class Joiner {
   #held = "";
 
+  get isEmpty(): boolean {
+    return this.#held === "";
+  }
+
   /** What was held and `piece`, less any half that must wait. */
   join(piece: string): string {
     const text = this.#held === "" ? piece : this.take() + piece;

@@ -163,3 +163,60 @@ test("the model is read while a call is in flight, and replies to one chat keep 
   await Promise.all([bot.deliver(first(), { chat: 1 }), bot.deliver("Second.", { chat: 1 })]);
   assert.deepEqual(calls, ["May I?", "First.", "Second."]);
 });
+
+test("a bot that cannot work, and a stream that is in use, are refused at once", async () => {
+  assert.throws(() => new Bot({ channel: "matrix", token: "t" }), /URL/);
+  assert.throws(() => new Bot({ channel: "whatsapp", token: "t" }), /whatsapp/);
+  const stream = new ReadableStream();
+  stream.getReader();
+  await assert.rejects(delivered(stream), /locked/);
+});
+
+test("replies keep to the chat's budget, and one thread does not wait for another", async () => {
+  const calls = [];
+  const transport = ({ op, text }) =>
+    op && { result: "ok", message: calls.push([text, performance.now()]) };
+  const settings = { profile: { budgets: { chat: [{ calls: 1, per_ms: 50 }] } } };
+  const bot = new Bot({ channel: "signal", transport, settings });
+  const quick = Promise.resolve().then(() => bot.deliver("Quick.", { chat: 1, thread: 2 }));
+  async function* slow() {
+    await quick;
+    yield "Slow.";
+  }
+  await bot.deliver(slow(), { chat: 1, thread: 1 });
+  assert.deepEqual(
+    calls.map(([text]) => text),
+    ["Quick.", "Slow."],
+  );
+  assert.ok(calls[1][1] - calls[0][1] >= 25, "the second call did not wait");
+});
+
+test("a call that never answers is cancelled and tried again", async () => {
+  const signals = [];
+  const transport = ({ op }, { signal }) =>
+    op && (signals.push(signal) === 1 ? new Promise(() => {}) : { result: "ok", message: 2 });
+  const settings = { retry: { timeout_ms: 20, min_delay_ms: 1 } };
+  const report = await new Bot({ channel: "signal", transport, settings }).deliver("Hi.", {
+    chat: 1,
+  });
+  assert.deepEqual([report.messages, report.uncertain, signals[0].aborted], [["2"], 1, true]);
+});
+
+for (const [channel, answer] of Object.entries({
+  discord: { id: "7" },
+  slack: { ok: true, ts: "7" },
+  mattermost: { id: "7" },
+  matrix: { event_id: "7" },
+  msteams: { id: "7" },
+})) {
+  test(`${channel} is reached through fetch`, async () => {
+    const bodies = [];
+    const fetch = async (_, { body }) => {
+      bodies.push(Buffer.from(body ?? "").toString());
+      return Response.json(answer);
+    };
+    const bot = new Bot({ channel, token: "secret", base_url: "http://127.0.0.1", fetch });
+    assert.deepEqual((await bot.deliver("Paris", { chat: "1" })).messages, ["7"]);
+    assert.match(bodies.join(), /Paris/);
+  });
+}

@@ -75,6 +75,14 @@ impl Run {
         self.events.contains(&Event::Abort) || self.has_fault(|fault| fault == Fault::Stopped)
     }
 
+    /// Whether it was aborted, or gave the chat up.
+    fn is_cut_off(&self) -> bool {
+        let last = self.calls.iter().rfind(|call| call.action.op().is_some());
+        self.is_aborted()
+            || self.has_fault(|fault| fault == Fault::Fatal)
+            || last.is_some_and(|call| matches!(call.fault, Some(Fault::RateLimit { .. })))
+    }
+
     fn has_fault(&self, is_kind: impl Fn(Fault) -> bool) -> bool {
         self.calls.iter().any(|call| call.fault.is_some_and(&is_kind))
     }
@@ -223,16 +231,13 @@ impl Run {
             "an attachment is repeated"
         );
         let messages = answer_of(kept);
-        let is_untrimmed = report.uncertain > 0
-            && (self.is_aborted() || self.has_fault(|fault| fault == Fault::Fatal));
+        let is_untrimmed = report.uncertain > 0 && self.is_cut_off();
         if report.revised || is_untrimmed || self.halves_short_text() {
             return holds_letters(answer, &messages.concat());
         }
         whole(answer, &messages)?;
         // These leave the cuts elsewhere than a final would.
-        if self.is_aborted()
-            || self.has_fault(|fault| matches!(fault, Fault::TooLong | Fault::Fatal))
-        {
+        if self.is_cut_off() || self.has_fault(|fault| fault == Fault::TooLong) {
             return Ok(());
         }
         if layer == Layer::Preview {

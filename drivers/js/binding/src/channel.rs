@@ -23,9 +23,9 @@ impl Channel {
         let start: Start = protocol::read(start)?;
         let settings = match start == Start::default() {
             true => Settings::new(Profile::new("", usize::MAX, Unit::Utf16)),
-            false => start.resolve(0)?.0,
+            false => start.settings()?,
         };
-        settings.check()?;
+
         Ok(Self { settings })
     }
 
@@ -52,7 +52,7 @@ impl Channel {
         to_json(&self.renderer().render(markdown))
     }
 
-    pub(crate) fn renderer(&self) -> Renderer {
+    fn renderer(&self) -> Renderer {
         Renderer::for_settings(&self.settings)
     }
 }

@@ -1,11 +1,8 @@
 //! The turns of one bot, told apart by number.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
-use chatflume::protocol::{self, Rendering, Start};
+use chatflume::protocol::{self, Turns};
 use chatflume::render::Rendered;
-use chatflume::{Action, Event, Machine, Time, TurnId};
+use chatflume::{Action, Event, Machine, Time};
 use wasm_bindgen::prelude::*;
 
 use crate::channel::Channel;
@@ -14,12 +11,8 @@ use crate::to_json;
 /// Times are milliseconds. Each event is answered with the deadline, so that the caller need not
 /// cross the boundary for a poll that would give nothing.
 #[wasm_bindgen]
-#[derive(Default)]
 pub struct Dispatcher {
-    machine: chatflume::Dispatcher,
-    ids: BTreeMap<u32, TurnId>,
-    open: BTreeMap<TurnId, (u32, Option<Rendering>)>,
-    last_turn: u32,
+    turns: Turns<u32>,
     /// Kept so that a short delta allocates nothing.
     scratch: String,
 }
@@ -38,79 +31,88 @@ pub struct Polled {
 impl Dispatcher {
     /// A dispatcher with no turns.
     #[wasm_bindgen(constructor)]
-    pub fn new() -> Self {
-        Self::default()
+    pub fn new(entropy: u64) -> Self {
+        Self { turns: Turns::new(entropy), scratch: String::new() }
     }
 
-    /// Begins a turn with the settings of `channel` and the context of `start`, and numbers it.
-    pub fn start(&mut self, channel: &Channel, start: &str, seed: u64) -> Result<u32, JsError> {
-        let start: Start = protocol::read(start)?;
-        let (_, mut context) = start.resolve(seed)?;
-        context.measure = start.render.then(|| Arc::new(channel.renderer()) as _);
-        let id = self.machine.start(&channel.settings, context, start.destination())?;
-        self.last_turn = self.last_turn.wrapping_add(1);
-        self.ids.insert(self.last_turn, id);
-        let rendering = start.render.then(|| Rendering::new(channel.renderer()));
-        self.open.insert(id, (self.last_turn, rendering));
-        Ok(self.last_turn)
+    /// Begins a turn with the settings of `channel` and the context of `start`.
+    pub fn start(&mut self, turn: u32, channel: &Channel, start: &str) -> Result<(), JsError> {
+        Ok(self.turns.start(turn, &protocol::read(start)?, &channel.settings)?)
     }
 
     /// Takes more of the answer.
     pub fn delta(&mut self, turn: u32, now: f64, text: &str) -> f64 {
-        if let Some(&id) = self.ids.get(&turn) {
-            self.machine.handle(Time(now as u64), (id, Event::TextDelta { text }));
-        }
-        self.deadline()
+        delta(&mut self.turns, turn, now, text)
     }
 
     /// Takes up to four UTF-16 units, two to a number, which costs far less than a string to pass.
-    pub fn short(&mut self, turn: u32, now: f64, len: usize, first: u32, second: u32) -> f64 {
-        let units = [first as u16, (first >> 16) as u16, second as u16, (second >> 16) as u16];
-        let mut text = std::mem::take(&mut self.scratch);
-        text.clear();
-        for decoded in char::decode_utf16(units[..len.min(4)].iter().copied()) {
-            text.push(decoded.unwrap_or(char::REPLACEMENT_CHARACTER));
+    /// They may hold no surrogate.
+    pub fn short(&mut self, turn: u32, now: f64, len: u32, first: u32, second: u32) -> f64 {
+        let units = u64::from(second) << 32 | u64::from(first);
+        self.scratch.clear();
+        for at in 0..len.min(4) {
+            match (units >> (16 * at)) as u16 {
+                unit @ ..0x80 => self.scratch.push(char::from(unit as u8 & 0x7F)),
+                unit => self.scratch.extend(char::from_u32(unit.into())),
+            }
         }
-        let deadline = self.delta(turn, now, &text);
-        self.scratch = text;
-        deadline
+        delta(&mut self.turns, turn, now, &self.scratch)
     }
 
     /// Takes any event, as JSON.
     pub fn event(&mut self, turn: u32, now: f64, event: &str) -> Result<f64, JsError> {
         let event: Event = protocol::read(event)?;
-        if let Some(&id) = self.ids.get(&turn) {
-            if let Some((_, Some(rendering))) = self.open.get_mut(&id) {
-                rendering.observe(&event);
-            }
-            self.machine.handle(Time(now as u64), (id, event.as_ref()));
-        }
+        self.turns.handle(Time(now as u64), (&turn, event.as_ref()));
         Ok(self.deadline())
     }
 
     /// The next action that is ready by `now`.
     pub fn poll(&mut self, now: f64) -> Option<Polled> {
-        let (id, action) = self.machine.poll(Time(now as u64))?;
-        let (turn, rendering) = self.open.get_mut(&id)?;
-        let rendered = rendering.as_mut().and_then(|rendering| rendering.of(&action));
-        let polled = Polled { turn: *turn, action, rendered };
-        if let Action::Done { .. } = polled.action {
-            self.open.remove(&id);
-            self.ids.remove(&polled.turn);
-        }
-        Some(polled)
+        let (turn, action, rendered) = self.turns.poll(Time(now as u64))?;
+        Some(Polled { turn, action, rendered })
+    }
+
+    /// The same, [written](Polled::written), for a caller that has one turn and no wire.
+    #[wasm_bindgen(js_name = pollWritten)]
+    pub fn poll_written(&mut self, now: f64) -> Option<String> {
+        self.poll(now).map(|mut polled| polled.written())
     }
 
     /// When to poll again. Infinity means never.
     pub fn deadline(&self) -> f64 {
-        self.machine.deadline().map_or(f64::INFINITY, |due| due.0 as f64)
+        deadline(&self.turns)
     }
+}
+
+#[inline(always)]
+fn delta(turns: &mut Turns<u32>, turn: u32, now: f64, text: &str) -> f64 {
+    turns.handle(Time(now as u64), (&turn, Event::TextDelta { text }));
+    deadline(turns)
+}
+
+fn deadline(turns: &Turns<u32>) -> f64 {
+    turns.deadline().map_or(f64::INFINITY, |due| due.0 as f64)
 }
 
 #[wasm_bindgen]
 impl Polled {
-    /// The action and its rendered text, as a pair in JSON.
-    pub fn json(&self) -> String {
-        to_json(&(&self.action, &self.rendered))
+    /// A line with the action and its rendered text, as a pair in JSON. A message's own text follows
+    /// as it is, which saves escaping and parsing it.
+    pub fn written(&mut self) -> String {
+        let text = self.text().map(std::mem::take);
+        let written =
+            [&to_json(&(&self.action, &self.rendered)), "\n", text.as_deref().unwrap_or("")]
+                .concat();
+        if let Some((place, text)) = self.text().zip(text) {
+            *place = text;
+        }
+        written
+    }
+
+    fn text(&mut self) -> Option<&mut String> {
+        let (Action::Send { text, .. } | Action::Edit { text, .. }) = &mut self.action else {
+            return None;
+        };
+        Some(text)
     }
 }

@@ -23,6 +23,17 @@ impl Decoder {
         Ok(to_json(&self.0.chunk(&serde_json::from_str(chunk)?).as_slice()))
     }
 
+    /// Takes more of the body and gives a list of events, as JSON.
+    pub fn bytes(&mut self, bytes: &[u8]) -> String {
+        to_json(&self.0.bytes(bytes).as_slice())
+    }
+
+    /// Whether the response has said its last.
+    #[wasm_bindgen(js_name = isOver)]
+    pub fn is_over(&self) -> bool {
+        self.0.is_over()
+    }
+
     /// The `finish` event and the provider's complaint, as a pair in JSON.
     pub fn end(self) -> String {
         let ending = self.0.end();
@@ -39,6 +50,7 @@ pub fn finish_for(reason: &str) -> String {
         "content-filter" => Ending::Filtered,
         "tool-calls" => Ending::ToolCalls,
         "error" => Ending::Failed(String::new()),
+        "unknown" => Ending::Interrupted,
         _ => Ending::Done,
     };
     to_json(&ending.finish())
