@@ -11,6 +11,7 @@ const TARGET = "wasm32-unknown-unknown";
 // Panic messages would otherwise carry the paths of the machine that built the package.
 process.env.CARGO_ENCODED_RUSTFLAGS = [
   "-Ctarget-feature=+simd128",
+  `--remap-path-prefix=${homedir()}=~`,
   `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=cargo`,
   `--remap-path-prefix=${resolve("../..")}=chatflume`,
 ].join("\x1f");

@@ -58,6 +58,8 @@ pub(crate) struct Directives {
     pub tags: Tags,
     state: State,
     probe: CodeProbe,
+    /// Something has been put into the text. Whatever else changes it makes it shorter.
+    has_additions: bool,
 }
 
 impl Directives {
@@ -75,7 +77,12 @@ impl Directives {
     }
 
     pub fn set_text(&mut self, text: String) {
-        (self.text, self.probe) = (text, CodeProbe::default());
+        (self.text, self.probe, self.has_additions) = (text, CodeProbe::default(), true);
+    }
+
+    /// Whether the text is known to be all that was read, given how long that is.
+    pub fn is_verbatim(&self, read: usize) -> bool {
+        !self.has_additions && self.text.len() == read
     }
 
     /// Whether a message could end here, and the next one start afresh.
@@ -95,6 +102,7 @@ impl Directives {
     fn part_runs(&mut self) {
         let in_fence = self.probe.in_fence(&self.text);
         self.text.push_str(markdown::separator(&self.text, in_fence));
+        self.has_additions = true;
         self.state = State::LineStart;
     }
 

@@ -73,14 +73,17 @@ type Name = Option<String>;
 pub struct Session {
     turns: Turns<Name>,
     now: Time,
+    seeds: fastrand::Rng,
     /// Once this is full, an event for a turn that never began cannot be told from a late one.
     ended: BTreeSet<Name>,
 }
 
 impl Session {
-    /// A session with no turns. For `entropy`, see [`Turns::new`].
+    /// A session with no turns. Those without a `seed` draw theirs from `entropy`, which must be
+    /// random: keys come from the seed, and a platform drops a message whose key it has seen.
     pub fn new(entropy: u64) -> Self {
-        Self { turns: Turns::new(entropy), now: Time::ZERO, ended: BTreeSet::new() }
+        let seeds = fastrand::Rng::with_seed(entropy);
+        Self { turns: Turns::default(), now: Time::ZERO, seeds, ended: BTreeSet::new() }
     }
 
     /// Answers one line. `clock` counts if it has no `at`. A bad line gets an error and changes
@@ -116,11 +119,11 @@ impl Session {
 
     fn start(&mut self, now: Time, name: Name, start: &Start) -> Result<(), Error> {
         let settings = start.settings()?;
-        // An earlier time may be a new origin, as where two traces are replayed in a row.
-        if now < self.now {
-            self.turns.reset_clock();
+        // With no turn open, an earlier time is a new origin, as where two traces are replayed.
+        if self.turns.is_empty() && now < self.now {
+            self.turns = Turns::default();
         }
-        self.turns.start(name, start, &settings)
+        self.turns.start(name, start, &settings, self.seeds.u64(..))
     }
 
     fn event(&mut self, now: Time, name: &Name, event: &Event) -> Result<(), Error> {

@@ -11,31 +11,37 @@ use crate::{Action, Dispatcher, Event, Machine, Settings, Time, TurnId};
 #[derive(Debug)]
 pub struct Turns<Name> {
     dispatcher: Dispatcher,
-    seeds: fastrand::Rng,
+
     ids: BTreeMap<Name, TurnId>,
     open: BTreeMap<TurnId, (Name, Option<Rendering>)>,
 }
 
-impl<Name: Clone + Ord> Turns<Name> {
-    /// No turns yet. Those without a `seed` draw theirs from `entropy`, which must be random: keys
-    /// come from the seed, and a platform drops a message whose key it has seen.
-    pub fn new(entropy: u64) -> Self {
-        let seeds = fastrand::Rng::with_seed(entropy);
-        Self { dispatcher: Dispatcher::new(), seeds, ids: BTreeMap::new(), open: BTreeMap::new() }
+impl<Name> Default for Turns<Name> {
+    fn default() -> Self {
+        Self { dispatcher: Dispatcher::new(), ids: BTreeMap::new(), open: BTreeMap::new() }
     }
+}
 
+impl<Name: Clone + Ord> Turns<Name> {
     /// Begins a turn. `settings` are [those of `start`](Start::settings), which a host may keep.
+    /// `seed` serves if `start` has none, and must be [random](crate::Context::seed).
     ///
     /// # Errors
     ///
     /// If the name is taken, a setting cannot work, or too many turns are open.
-    pub fn start(&mut self, name: Name, start: &Start, settings: &Settings) -> Result<(), Error> {
+    pub fn start(
+        &mut self,
+        name: Name,
+        start: &Start,
+        settings: &Settings,
+        seed: u64,
+    ) -> Result<(), Error> {
         if self.is_open(&name) {
             return Err(Error::new(
                 "this turn is still open; wait for its `done`, or give the new one another `turn` name",
             ));
         }
-        let context = start.context(settings, self.seeds.u64(..));
+        let context = start.context(settings, seed);
         let id =
             self.dispatcher.start(settings, context, start.destination()).map_err(Error::new)?;
         let rendering = start.render.then(|| Rendering::new(Renderer::for_settings(settings)));
@@ -49,11 +55,8 @@ impl<Name: Clone + Ord> Turns<Name> {
         self.ids.contains_key(name)
     }
 
-    /// Lets the clock start again from any time, unless a turn is open.
-    pub(super) fn reset_clock(&mut self) {
-        if self.open.is_empty() {
-            self.dispatcher = Dispatcher::new();
-        }
+    pub(super) fn is_empty(&self) -> bool {
+        self.open.is_empty()
     }
 }
 

@@ -100,7 +100,7 @@ impl Transcript {
 
     /// Lets go of the raw text that has been read, if the visible text is the same.
     pub fn share(&mut self) {
-        if self.directives.text()[self.shared..] == self.raw[..self.read] {
+        if self.directives.is_verbatim(self.shared + self.read) {
             self.raw.drain(..self.read);
             self.shared += core::mem::take(&mut self.read);
         }

@@ -28,15 +28,15 @@ export interface Handle {
 export class Engine {
   /** When to poll again. Infinity means never. */
   deadline = Infinity;
-  readonly #dispatcher = new Dispatcher(entropy());
+  readonly #dispatcher = new Dispatcher();
   #now = 0;
   #lastTurn = 0;
 
   /** Begins a turn with the settings that `key` stands for. */
   start(key: string, start: Context & { render?: boolean }): Handle {
-    this.#lastTurn = (this.#lastTurn + 1) | 0;
-    const number = this.#lastTurn >>> 0;
-    this.#dispatcher.start(number, resolve(key), toJson(start));
+    const number = (this.#lastTurn + 1) >>> 0;
+    this.#lastTurn = number;
+    this.#dispatcher.start(number, resolve(key), toJson(start), entropy());
     return { number, text: new Joiner(), reasoning: new Joiner() };
   }
 
@@ -61,8 +61,9 @@ export class Engine {
       return;
     }
     const at = this.#advance(now);
-    const json = toJson(this.#whole(turn, at, event));
-    this.deadline = this.#dispatcher.event(turn.number, at, json);
+    this.deadline = isUsualOutcome(event)
+      ? this.#dispatcher.ok(turn.number, at, event.op, event.message)
+      : this.#dispatcher.event(turn.number, at, toJson(this.#whole(turn, at, event)));
   }
 
   /** The next action that is ready by `now`. The caller frees it. */
@@ -122,6 +123,14 @@ export class Engine {
 function pair(text: string, at: number): number {
   const low = at < text.length ? text.charCodeAt(at) : 0;
   return at + 1 < text.length ? low | (text.charCodeAt(at + 1) << 16) : low;
+}
+
+/** Most events that are not deltas are this one, which crosses without JSON. */
+function isUsualOutcome(event: Event): event is Event & { op: number; message: string } {
+  if (event.type !== "outcome" || event.result !== "ok") return false;
+  return (
+    typeof event.message === "string" && typeof event.op === "number" && event.op >>> 0 === event.op
+  );
 }
 
 function hasSurrogate(pair: number): boolean {

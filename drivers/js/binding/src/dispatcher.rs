@@ -2,7 +2,7 @@
 
 use chatflume::protocol::{self, Turns};
 use chatflume::render::Rendered;
-use chatflume::{Action, Event, Machine, Time};
+use chatflume::{Action, Event, Machine, Op, Outcome, Time};
 use wasm_bindgen::prelude::*;
 
 use crate::channel::Channel;
@@ -11,6 +11,7 @@ use crate::to_json;
 /// Times are milliseconds. Each event is answered with the deadline, so that the caller need not
 /// cross the boundary for a poll that would give nothing.
 #[wasm_bindgen]
+#[derive(Default)]
 pub struct Dispatcher {
     turns: Turns<u32>,
     /// Kept so that a short delta allocates nothing.
@@ -31,18 +32,24 @@ pub struct Polled {
 impl Dispatcher {
     /// A dispatcher with no turns.
     #[wasm_bindgen(constructor)]
-    pub fn new(entropy: u64) -> Self {
-        Self { turns: Turns::new(entropy), scratch: String::new() }
+    pub fn new() -> Self {
+        Self::default()
     }
 
     /// Begins a turn with the settings of `channel` and the context of `start`.
-    pub fn start(&mut self, turn: u32, channel: &Channel, start: &str) -> Result<(), JsError> {
-        Ok(self.turns.start(turn, &protocol::read(start)?, &channel.settings)?)
+    pub fn start(
+        &mut self,
+        turn: u32,
+        channel: &Channel,
+        start: &str,
+        seed: u64,
+    ) -> Result<(), JsError> {
+        Ok(self.turns.start(turn, &protocol::read(start)?, &channel.settings, seed)?)
     }
 
     /// Takes more of the answer.
     pub fn delta(&mut self, turn: u32, now: f64, text: &str) -> f64 {
-        delta(&mut self.turns, turn, now, text)
+        self.take(turn, now, Event::TextDelta { text })
     }
 
     /// Takes up to four UTF-16 units, two to a number, which costs far less than a string to pass.
@@ -56,14 +63,25 @@ impl Dispatcher {
                 unit => self.scratch.extend(char::from_u32(unit.into())),
             }
         }
-        delta(&mut self.turns, turn, now, &self.scratch)
+        self.turns.handle(Time(now as u64), (&turn, Event::TextDelta { text: &self.scratch }));
+        self.deadline()
+    }
+
+    /// Takes the usual outcome.
+    pub fn ok(&mut self, turn: u32, now: f64, op: u32, message: &str) -> f64 {
+        let result = Outcome::Ok { message: Some(message) };
+        self.take(turn, now, Event::Outcome { op: Op(op.into()), result })
     }
 
     /// Takes any event, as JSON.
     pub fn event(&mut self, turn: u32, now: f64, event: &str) -> Result<f64, JsError> {
         let event: Event = protocol::read(event)?;
-        self.turns.handle(Time(now as u64), (&turn, event.as_ref()));
-        Ok(self.deadline())
+        Ok(self.take(turn, now, event.as_ref()))
+    }
+
+    fn take(&mut self, turn: u32, now: f64, event: Event<&str>) -> f64 {
+        self.turns.handle(Time(now as u64), (&turn, event));
+        self.deadline()
     }
 
     /// The next action that is ready by `now`.
@@ -80,18 +98,8 @@ impl Dispatcher {
 
     /// When to poll again. Infinity means never.
     pub fn deadline(&self) -> f64 {
-        deadline(&self.turns)
+        self.turns.deadline().map_or(f64::INFINITY, |due| due.0 as f64)
     }
-}
-
-#[inline(always)]
-fn delta(turns: &mut Turns<u32>, turn: u32, now: f64, text: &str) -> f64 {
-    turns.handle(Time(now as u64), (&turn, Event::TextDelta { text }));
-    deadline(turns)
-}
-
-fn deadline(turns: &Turns<u32>) -> f64 {
-    turns.deadline().map_or(f64::INFINITY, |due| due.0 as f64)
 }
 
 #[wasm_bindgen]
