@@ -162,8 +162,7 @@ impl Directives {
                 return Ok(None);
             }
         }
-        // A window keeps the first search from going far past what the second one finds.
-        let plain = plain_lines(&input.bytes()[..input.text.len().min(2048)]);
+        let plain = plain_lines(input.bytes());
         if plain > 0 && !self.text.is_empty() {
             self.text.push_str(take(input, plain));
             return Ok(None);
@@ -294,14 +293,28 @@ impl Directives {
 
 /// The length of the whole lines at the start of `text` that hold no trace of a directive.
 fn plain_lines(text: &[u8]) -> usize {
-    // `<`, `[[`, the `A:` of `MEDIA:` and the `O_` of `NO_REPLY`.
-    let is_trace = |&at: &usize| {
-        matches!(text[..=at], [.., b'<'] | [.., b'[', b'['] | [.., b'A' | b'a', b':'])
+    // `<`, `[[`, the `O_` of `NO_REPLY` and the `A:` of `MEDIA:`. Without branches, a window is a
+    // few vector instructions.
+    let is_clean = |window: &[u8; 33]| {
+        let mut traces = [0; 32];
+        for at in 0..32 {
+            let (a, b) = (window[at], window[at + 1]);
+            let is = |byte, wanted| u8::from(byte == wanted).wrapping_neg();
+            traces[at] = is(a, b'<')
+                | is(a, b'[') & is(b, b'[')
+                | is(a, b'O') & is(b, b'_')
+                | is(a | 32, b'a') & is(b, b':');
+        }
+        traces.as_chunks().0.iter().fold(0, |all, &word| all | u64::from_ne_bytes(word)) == 0
     };
-    let clean =
-        &text[..memchr::memchr3_iter(b'<', b'[', b':', text).find(is_trace).unwrap_or(text.len())];
-    let silence = memchr::memchr_iter(b'O', clean).find(|at| text.get(at + 1) == Some(&b'_'));
-    memchr::memrchr(b'\n', &clean[..silence.unwrap_or(clean.len())]).map_or(0, |last| last + 1)
+    let mut clean = 0;
+    while text[clean..].first_chunk().is_some_and(is_clean) {
+        clean += 32;
+    }
+    if text.len() - clean <= 32 && text.last_chunk().is_some_and(is_clean) {
+        clean = text.len();
+    }
+    memchr::memrchr(b'\n', &text[..clean]).map_or(0, |last| last + 1)
 }
 
 /// The front of the input could still become a directive.

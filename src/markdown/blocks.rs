@@ -131,12 +131,6 @@ impl Blocks {
         shape
     }
 
-    /// Reads an empty line.
-    #[inline(always)]
-    pub fn read_empty(&mut self) {
-        self.read(b"", 0..0);
-    }
-
     #[inline(always)]
     fn read_prose(
         &mut self,
@@ -156,18 +150,22 @@ impl Blocks {
     }
 
     /// Moves `cursor` past the first `depth` containers, and returns how many of them it got past.
-    #[inline]
+    #[inline(always)]
     pub fn enter(&self, cursor: &mut Cursor<'_>, depth: usize) -> usize {
         let open = self.containers.len() - usize::from(self.leaf == Leaf::EndedItem);
-        let continues = |container: &&Container| match **container {
-            Container::Quote => cursor.take_quote(),
-            Container::Item { width, .. } => {
-                let inside = cursor.indent() >= width.into() || cursor.rest().is_empty();
-                cursor.take_indent(if inside { width.into() } else { 0 });
-                inside
+        let containers = &self.containers[..depth.min(open)];
+        for (kept, container) in containers.iter().enumerate() {
+            match *container {
+                Container::Quote if cursor.take_quote() => {}
+                Container::Item { width, .. }
+                    if cursor.indent() >= width.into() || cursor.rest().is_empty() =>
+                {
+                    cursor.take_indent(width.into())
+                }
+                _ => return kept,
             }
-        };
-        self.containers[..depth.min(open)].iter().take_while(continues).count()
+        }
+        containers.len()
     }
 
     /// Notes that the line last read has grown.
@@ -190,7 +188,7 @@ impl Blocks {
     }
 
     /// Display maths is no part of CommonMark, so it lies over the blocks and changes none of them.
-    #[inline]
+    #[inline(always)]
     fn track_maths(&mut self, above: &[u8]) {
         self.maths = match self.maths {
             Some(maths) => Some(maths)

@@ -74,7 +74,8 @@ pub(crate) fn separator(text: &str, in_fence: bool) -> &'static str {
 pub(crate) fn last_line(text: &str) -> Option<Line> {
     let (source, mut scanner) = (Source { text, complete: true }, Scanner::default());
     scanner.line(source, 0).ok()??;
-    let index = scanner.line_before(source, text.trim_end().len()).ok()?;
+    let mut last = || scanner.line_before(source, text.trim_end().len());
+    let index = last().or_else(|_| last()).ok()?;
     Some(scanner.known(index))
 }
 

@@ -18,7 +18,7 @@ pub(crate) struct Line {
     pub shape: Shape,
 }
 
-/// The lines of a text, numbered from zero. Each byte is read a bounded number of times.
+/// The lines of a text that have been read, numbered from zero. Each byte is read a bounded number of times.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Scanner {
     blocks: Blocks,
@@ -90,8 +90,9 @@ impl Scanner {
         self.above(source, self.dropped + count.max(1), true)
     }
 
-    /// The index of the line above line `index`. If that was passed over, all indices past the
-    /// checkpoint are void, and the answer is to start [again](Wait::AGAIN) from there.
+    /// The index of the line above line `index`, or unless it `wants_code`, perhaps of an earlier
+    /// line of the same fence. If that was passed over, all indices past the checkpoint are void,
+    /// and the answer is to start [again](Wait::AGAIN) from there.
     #[inline]
     pub fn above(&mut self, source: Source<'_>, index: usize, wants_code: bool) -> Known<usize> {
         if index > if wants_code { self.skimmed_to } else { self.skimmed_prose_to } {
@@ -104,33 +105,31 @@ impl Scanner {
     /// Reads the lines before `offset` that hold a marker, and passes over what it can around them.
     fn skim(&mut self, source: Source<'_>, offset: usize) -> Known<()> {
         let (text, from) = (source.bytes(), self.next);
-        let mut markers = skim::markers(&text[from..offset]).map(|at| from + at).peekable();
-        while let Some(marker) = markers.next() {
+        for marker in skim::markers(&text[from..offset]).map(|at| from + at) {
             if marker >= self.next && !self.arriving {
-                self.pass(text, marker, markers.peek().is_none() && !self.in_top_fence());
+                self.pass(text, marker, 0);
                 self.read(source, marker + 1, usize::MAX)?;
             }
         }
         if self.next < offset && !self.arriving {
-            self.pass(text, offset - 1, true);
+            // A cut in code is looked for a few lines up.
+            self.pass(text, offset - 1, 128);
         }
         Ok(())
     }
 
-    fn in_top_fence(&self) -> bool {
-        matches!(self.blocks.leaf, Leaf::Fenced(_)) && self.blocks.containers.is_empty()
-    }
-
-    /// Moves on towards `offset`, with no marker in between. With `looks_back`, it stops short.
-    fn pass(&mut self, text: &[u8], offset: usize, looks_back: bool) {
-        if self.in_top_fence() {
-            let end = offset.saturating_sub(if looks_back { 128 } else { 0 }).max(self.next);
-            if let Some(line) = skim::last_line(text, self.next..end) {
-                (self.next, self.skimmed_to, self.after_blank) = (line, self.count(), false);
-            }
-        } else if let Some(root) = skim::last_root(text, self.next..offset, looks_back) {
-            (self.next, self.blocks, self.after_blank) = (root, Blocks::default(), true);
-            (self.skimmed_to, self.skimmed_prose_to) = (self.count(), self.count());
+    /// Moves on towards `offset`, with no marker in between. In code, it stops `short` of it.
+    fn pass(&mut self, text: &[u8], offset: usize, short: usize) {
+        let (from, count) = (self.next, self.count());
+        if !matches!(self.blocks.leaf, Leaf::Fenced(_)) {
+            let Some(line) = skim::last_break(text, from..offset) else { return };
+            (self.next, self.blocks) = (line, Blocks::default());
+            // That line is good only for the break after it.
+            (self.skimmed_prose_to, self.skimmed_to) = (count, count + 1);
+        } else if self.blocks.containers.is_empty() {
+            let end = offset.saturating_sub(short).max(from);
+            let Some(line) = skim::last_line(text, from..end) else { return };
+            (self.next, self.skimmed_to) = (line, count);
         }
     }
 
@@ -214,8 +213,9 @@ impl Scanner {
         let (text, offset) = (source.bytes(), offset.min(source.text.len()));
         while self.next < offset && !self.arriving && self.count() < count {
             let start = self.next;
+            // An empty line needs no search for its end.
             if text[start] == b'\n' {
-                self.blocks.read_empty();
+                self.blocks.read(b"", 0..0);
                 (self.next, self.after_blank) = (start + 1, true);
                 continue;
             }

@@ -1,11 +1,12 @@
 //! Finds the lines that a reader may pass over and still know what the next one is.
 //!
 //! Only a fence at the top level outlives a blank line that is followed by ink in the first column.
-//! So between two fence markers, a reader can go straight to the last such line.
+//! So between two fence markers, a reader can go straight to the last such line, or in a fence to
+//! any line.
 
 use core::ops::Range;
 
-use super::syntax::run;
+use super::syntax::{is_markup, run};
 
 /// Where the runs of three or more backticks or tildes start in `text`.
 pub(crate) fn markers(text: &[u8]) -> impl Iterator<Item = usize> {
@@ -26,17 +27,31 @@ pub(super) fn last_line(text: &[u8], within: Range<usize>) -> Option<usize> {
     memchr::memrchr2(b'\n', b'\r', &text[within.clone()]).map(|at| within.start + at + 1)
 }
 
-/// Where to go on in `within`, which is in no fence at the top level and has no marker.
-///
-/// It stops a block short, and a heading counts for none, since a cut is looked for above the last.
-pub(super) fn last_root(text: &[u8], within: Range<usize>, looks_back: bool) -> Option<usize> {
-    let starts = memchr::memrchr_iter(b'\n', &text[within.clone()]).map(|at| within.start + at + 1);
-    // A number's value depends on the items above it.
-    let is_root = |&start: &usize| {
-        matches!(text[..start], [.., b'\n', b'\n'] | [.., b'\n', b'\r', b'\n'])
-            && text.get(start).is_some_and(|byte| *byte > b' ' && !byte.is_ascii_digit())
-    };
-    starts.filter(is_root).skip(looks_back.into()).find(|&start| !looks_back || text[start] != b'#')
+/// Where to go on in `within`, which has no marker and starts in no fence: at the last line of prose
+/// above a blank line and a root. Read alone it may be misread, but not as anything that would make
+/// the break after it less than a paragraph's.
+pub(super) fn last_break(text: &[u8], within: Range<usize>) -> Option<usize> {
+    let mut starts =
+        memchr::memrchr_iter(b'\n', &text[within.clone()]).map(|at| within.start + at + 1);
+    loop {
+        let start = starts.next()?;
+        // A number's value depends on the items above it.
+        let is_root = matches!(text[..start], [.., b'\n', b'\n'] | [.., b'\n', b'\r', b'\n'])
+            && text.get(start).is_some_and(|byte| *byte > b' ' && !byte.is_ascii_digit());
+        if is_root {
+            let ink =
+                text[within.start..start].iter().rposition(|byte| !b" \t\r\n".contains(byte))?;
+            let end = within.start + ink + 1;
+            let line = last_line(text, within.start..end)?;
+            if text[line..end]
+                .iter()
+                .find(|&&byte| byte == b'#' || !is_markup(byte))
+                .is_some_and(|&byte| byte != b'#')
+            {
+                return Some(line);
+            }
+        }
+    }
 }
 
 #[cfg(test)]

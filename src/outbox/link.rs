@@ -7,8 +7,8 @@
 //!   └──── resting ◀───┘
 //! ```
 
-use alloc::format;
 use alloc::string::String;
+use core::fmt::Write;
 
 use super::slot::Serial;
 use crate::{Action, Op, Outcome, RetrySettings, StreamText, Time};
@@ -315,21 +315,24 @@ fn fingerprint(random: u64, action: &Action) -> u64 {
     else {
         return random;
     };
-    let mix =
-        |hash: u64, word: u64| (hash.rotate_left(23) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    // The multiplication is kept out of the chain from word to word, which it would slow down.
+    let mix = |hash: u64, word: u64| {
+        hash.rotate_left(23).wrapping_add(word.wrapping_mul(0x9E37_79B9_7F4A_7C15))
+    };
     let (words, tail) = text.as_bytes().as_chunks();
-    words
-        .iter()
-        .map(|&word| u64::from_le_bytes(word))
-        .chain(tail.iter().map(|&byte| byte.into()))
-        .fold(random, mix)
+    let hash = words.iter().fold(random, |hash, &word| mix(hash, u64::from_le_bytes(word)));
+    tail.iter().fold(hash, |hash, &byte| mix(hash, byte.into()))
 }
 
 fn stamped(mut action: Action, this_op: Op, this_key: u64) -> Action {
     match &mut action {
         Action::Send { op, key, .. }
         | Action::SendMedia { op, key, .. }
-        | Action::Edit { op, key, .. } => (*op, *key) = (this_op, format!("{this_key:016x}")),
+        | Action::Edit { op, key, .. } => {
+            *op = this_op;
+            key.reserve_exact(16);
+            _ = write!(key, "{this_key:016x}");
+        }
         Action::Delete { op, .. }
         | Action::StreamStart { op, .. }
         | Action::StreamAppend(StreamText { op, .. })

@@ -77,6 +77,9 @@ impl Reader<'_> {
     pub fn fit(&mut self, draft: &mut Draft) -> Known<Fitted> {
         let (text, options) = (self.source.text, self.options);
         let floor = draft.minimum.as_mut().and_then(|minimum| minimum.edge(text));
+        if let Some(minimum) = &draft.minimum {
+            draft.room.catch_up(minimum);
+        }
         let cut = match self.natural_end(draft, floor)? {
             Some(cut) => cut,
             None => {

@@ -10,13 +10,15 @@ pub(super) struct Ruler {
     at: usize,
     unit: Unit,
     units: usize,
+    /// How many units lie behind it.
+    spent: usize,
     /// How many more line feeds fit, if they are capped.
     newlines: Option<usize>,
 }
 
 impl Ruler {
     pub fn new(at: usize, units: usize, unit: Unit) -> Self {
-        Self { at, unit, units, newlines: None }
+        Self { at, unit, units, spent: 0, newlines: None }
     }
 
     /// The room in a message that begins with `lead` and goes on with the text from `at`.
@@ -64,9 +66,19 @@ impl Ruler {
                     *left -= 1;
                 }
             }
-            (self.at, self.units) = (end, units);
+            (self.at, self.spent, self.units) = (end, self.spent + self.units - units, units);
         }
         None
+    }
+
+    /// Takes over what `other`, which began at the same place, has counted already.
+    pub fn catch_up(&mut self, other: &Self) {
+        if other.at > self.at
+            && self.newlines.is_none()
+            && let Some(units) = self.units.checked_sub(other.spent - self.spent)
+        {
+            (self.at, self.spent, self.units) = (other.at, other.spent, units);
+        }
     }
 
     /// Whether all of `text` fits.

@@ -39,8 +39,9 @@ impl Reader<'_> {
     ) -> Known<Option<Break>> {
         let mut best = Rank::from(self.options.preference);
         if let Some(floor) = floor.filter(|&floor| floor + 1 < edge) {
-            // A preferred break there would have ended the piece.
-            for rank in ranks(best, Rank::Space).skip(1) {
+            // A preferred break there would have ended the piece, and one fence has no other.
+            let is_code = self.is_one_fence(floor, edge)?;
+            for rank in ranks(best, Rank::Space).skip(1).filter(|_| !is_code) {
                 if let Some(found) = self.last_break(rank, start, floor, edge)? {
                     return Ok(Some(found));
                 }
@@ -64,6 +65,13 @@ impl Reader<'_> {
             }
         }
         Ok(None)
+    }
+
+    /// Whether the lines from `floor` to `edge` are all code, in one fence.
+    fn is_one_fence(&mut self, floor: usize, edge: usize) -> Known<bool> {
+        let index = self.scanner.line_before(self.source, edge)?;
+        let line = self.scanner.known(index);
+        Ok(line.shape.kind == Kind::Code && line.leaf_start <= floor && line.end > edge)
     }
 
     /// Whether a message that starts at `cut` would reach a break of rank `least` past `edge`.
@@ -198,10 +206,13 @@ impl Reader<'_> {
         least: Rank,
     ) -> Known<Option<Break>> {
         let bytes = self.source.bytes();
-        let most = match bytes[at - 1].is_ascii_alphanumeric() {
-            true if bytes[at].is_ascii_graphic() => Rank::Word,
-            true => Rank::Space,
-            false => Rank::Sentence,
+        let most = match (bytes[at - 1], bytes[at]) {
+            (b' ', _) => Rank::Awkward,
+            (before, next) if before.is_ascii_alphanumeric() && next.is_ascii_graphic() => {
+                Rank::Word
+            }
+            (before, _) if before.is_ascii_alphanumeric() => Rank::Space,
+            _ => Rank::Sentence,
         };
         if least > most || !self.source.text.is_char_boundary(at) {
             return Ok(None);
