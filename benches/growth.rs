@@ -40,8 +40,7 @@ const LIMIT: f64 = 15.0;
 type Work<'a> = &'a dyn Fn(&str, &[&str]);
 
 fn main() {
-    let filter =
-        std::env::args().nth(1).filter(|argument| argument != "--bench").unwrap_or_default();
+    let filter = common::filter();
     let telegram = |mode, has_blocks| {
         let mut settings = Settings::new(Profile::telegram());
         (settings.preview.mode, settings.blocks.enabled) = (mode, has_blocks);

@@ -126,6 +126,13 @@ fn lists_keep_their_numbers() {
     assert_eq!(cut("1. apples\n1. pears\n1. plums", 20), ["1. apples\n1. pears", "3. plums"]);
     assert_eq!(cut("3. bronze\n2. silver\n1. gold", 20), ["3. bronze\n2. silver", "1. gold"]);
     assert_eq!(cut("1. apples\n2. pears\n5. plums", 20), ["1. apples\n2. pears", "5. plums"]);
+    assert_eq!(
+        cut("1. a long first one\n1. b\n1. c\n1. d", 20),
+        ["1. a long first one", "2. b\n1. c\n1. d"]
+    );
+    let irregular = "1. a long first one\n\n5. a long next one\n\n1. a long last one";
+    assert_eq!(cut(irregular, 20)[2], "6. a long last one");
+    assert_eq!(common::chunk(irregular, 20, &options(20)), cut(irregular, 20));
     // Side by side, the inner and the outer list would be numbered as one.
     assert_eq!(
         cut("7. fruit is good\n   1. apples\n   2. pears\n8. nuts", 32),

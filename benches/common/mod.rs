@@ -27,6 +27,11 @@ pub fn replies() -> Vec<String> {
         .collect()
 }
 
+/// What the name of a row must hold in order to be run.
+pub fn filter() -> String {
+    std::env::args().nth(1).filter(|argument| argument != "--bench").unwrap_or_default()
+}
+
 /// `text` in deltas of `width` code points.
 pub fn deltas(text: &str, width: usize) -> Vec<&str> {
     let starts: Vec<usize> =

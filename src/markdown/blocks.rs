@@ -17,7 +17,7 @@ pub(crate) enum Container {
         /// The columns by which the item's later lines are indented.
         width: u8,
         marker: u8,
-        /// The number that CommonMark gives it, whatever was written. Zero for a bullet.
+        /// See [`Number::value`]. Zero for a bullet.
         number: u32,
         /// It was written with a 2, so a 1 after it ends a countdown.
         is_two: bool,
@@ -88,10 +88,19 @@ pub(crate) struct Shape {
     pub root: bool,
     /// It is in display maths that an earlier line opened.
     pub maths: Option<Maths>,
-    /// If its first new marker is numbered, the number that CommonMark gives it.
-    pub number: Option<u32>,
-    /// That marker is a 1 that stands for the next number. Any other means what it says.
+    /// That of its first new marker, if it has one.
+    pub number: Option<Number>,
+}
+
+/// The number of a list item.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Number {
+    /// What it means: what was written, unless it counts up.
+    pub value: u32,
+    /// It is a 1 that stands for the next number.
     pub counts_up: bool,
+    /// It is not the next number, which is what a CommonMark renderer would show.
+    pub jumps: bool,
 }
 
 /// Everything that earlier lines mean for the next one.
@@ -120,7 +129,6 @@ impl Blocks {
             root: false,
             maths: None,
             number: None,
-            counts_up: false,
         };
         match self.leaf {
             Leaf::Fenced(fence) if kept == depth => shape.kind = self.read_code(fence, &cursor),
@@ -184,6 +192,15 @@ impl Blocks {
     pub fn renumber(&mut self, to: u32) {
         if let Some(Container::Item { number, .. }) = self.containers.first_mut() {
             *number = to;
+        }
+    }
+
+    /// Notes that the number just read was put in place of a 1, so that a 1 after it counts up.
+    pub fn keep_counting(&mut self) {
+        for container in &mut self.containers {
+            if let Container::Item { is_two, .. } = container {
+                *is_two = false;
+            }
         }
     }
 
@@ -280,10 +297,8 @@ impl Blocks {
                     });
                     if let Some(marker) = marker {
                         let is_first = depth == kept;
-                        let numbering = self.open_item(&mut depth, cursor, marker);
-                        if is_first {
-                            (shape.number, shape.counts_up) = numbering;
-                        }
+                        let number = self.open_item(&mut depth, cursor, marker);
+                        shape.number = if is_first { number } else { shape.number };
                         continue;
                     }
                 }
@@ -312,22 +327,22 @@ impl Blocks {
         *depth += 1;
     }
 
-    /// Opens a list item, and returns its [`number`](Shape::number) and whether it counts up.
+    /// Opens a list item, and returns its number.
     #[inline]
     fn open_item(
         &mut self,
         depth: &mut usize,
         cursor: &mut Cursor<'_>,
         marker: ListMarker,
-    ) -> (Option<u32>, bool) {
-        let (number, counts_up) = match (marker.number, self.containers.get(*depth)) {
-            (Some(written), Some(&Container::Item { marker: byte, number, is_two, .. }))
-                if byte == marker.byte =>
-            {
-                (Some(number.saturating_add(1)), written <= 1 && !is_two)
+    ) -> Option<Number> {
+        let number = marker.number.map(|written| match self.containers.get(*depth) {
+            Some(&Container::Item { marker: byte, number, is_two, .. }) if byte == marker.byte => {
+                let (next, counts_up) = (number.saturating_add(1), written <= 1 && !is_two);
+                let value = if counts_up { next } else { written };
+                Number { value, counts_up, jumps: value != next }
             }
-            (written, _) => (written, false),
-        };
+            _ => Number { value: written, counts_up: false, jumps: false },
+        });
         let indent = cursor.indent();
         cursor.take_marker(marker.len);
         let padding =
@@ -339,10 +354,10 @@ impl Blocks {
             Container::Item {
                 width,
                 marker: marker.byte,
-                number: number.unwrap_or(0),
+                number: number.map_or(0, |number| number.value),
                 is_two: marker.number == Some(2),
             },
         );
-        (number, counts_up)
+        number
     }
 }

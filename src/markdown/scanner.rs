@@ -208,7 +208,7 @@ impl Scanner {
             self.extend_line(source);
         }
         if self.lines.capacity() == 0 {
-            self.lines.reserve(if source.complete { 64 } else { 32 });
+            self.lines.reserve((source.text.len() / 32).min(64));
         }
         let (text, offset) = (source.bytes(), offset.min(source.text.len()));
         while self.next < offset && !self.arriving && self.count() < count {
@@ -248,7 +248,7 @@ fn blocks_after_root(text: &[u8], root: &Line) -> Blocks {
     let mut blocks = Blocks::default();
     blocks.read(text, root.start..root.end);
     if let Some(number) = root.shape.number {
-        blocks.renumber(number);
+        blocks.renumber(number.value);
     }
     blocks
 }

@@ -35,9 +35,12 @@ pub(super) fn last_break(text: &[u8], within: Range<usize>) -> Option<usize> {
         memchr::memrchr_iter(b'\n', &text[within.clone()]).map(|at| within.start + at + 1);
     loop {
         let start = starts.next()?;
-        // A number's value depends on the items above it.
+        // What a 1 means depends on the items above it.
         let is_root = matches!(text[..start], [.., b'\n', b'\n'] | [.., b'\n', b'\r', b'\n'])
-            && text.get(start).is_some_and(|byte| *byte > b' ' && !byte.is_ascii_digit());
+            && !matches!(
+                text[start..],
+                [] | [..=b' ' | b'0', ..] | [b'1'] | [b'1', b'.' | b')', ..]
+            );
         if is_root {
             let ink =
                 text[within.start..start].iter().rposition(|byte| !b" \t\r\n".contains(byte))?;
@@ -63,9 +66,9 @@ mod tests {
     #[test]
     fn a_skimmed_line_reads_as_it_does_after_every_line_above_it() {
         #[rustfmt::skip]
-        const PARTS: [&str; 22] = [
+        const PARTS: [&str; 23] = [
             "\n", "\n", "\n\n", "\n\n", "\r\n\r\n", "\r", " ", "   ", "\t", "```", "````", "~~~", "> ",
-            "- ", "1. ", "2. ", "# ", "|a|\n|-|", "$$", "=", "word", "a longer run of words on one line",
+            "- ", "1. ", "2. ", "7. ", "# ", "|a|\n|-|", "$$", "=", "word", "a longer run of words on one line",
         ];
         let mut skimmed = 0;
         for seed in 0..20_000 {
@@ -83,11 +86,12 @@ mod tests {
                     .or_else(|_| scanner.line_before(source, offset));
                 (index.unwrap(), scanner.known(index.unwrap()))
             });
-            assert_eq!(
-                (found.1.start, found.1.shape),
-                (expected.1.start, expected.1.shape),
-                "{text:?} at {offset}"
-            );
+            // Whether a number jumps is asked only of lines that are read again.
+            let [own, other] = [found.1, expected.1].map(|mut line| {
+                line.shape.number.iter_mut().for_each(|number| number.jumps = false);
+                (line.start, line.shape)
+            });
+            assert_eq!(own, other, "{text:?} at {offset}");
             skimmed += usize::from(found.0 < expected.0);
         }
         assert!(skimmed > 10_000, "{skimmed}");

@@ -40,7 +40,8 @@ pub(super) struct Reading {
     pub glyphs: Vec<Glyph>,
     /// The longest source of something that no cut may go through, in bytes.
     pub longest_atom: usize,
-    /// It has raw HTML or a link reference, which chatflume does not read as CommonMark does.
+    /// It has raw HTML, a link reference or a list whose numbers jump, which chatflume does not
+    /// read as CommonMark does.
     pub is_foreign: bool,
 }
 
@@ -134,6 +135,14 @@ impl Reader {
             Tag::List(first) => self.lists.push(first),
             Tag::Item => {
                 let next = self.lists.last_mut().and_then(Option::as_mut);
+                let written = source
+                    .trim_start()
+                    .split(['.', ')'])
+                    .next()
+                    .and_then(|digits| digits.parse().ok());
+                self.reading.is_foreign |= written
+                    .zip(next.as_deref())
+                    .is_some_and(|(written, &next): (u64, _)| written > 1 && written != next);
                 self.number = self.number.or(next.map(|next| std::mem::replace(next, *next + 1)));
             }
             Tag::BlockQuote(_) => self.setting.quotes = self.setting.quotes.wrapping_add(1),

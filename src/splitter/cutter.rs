@@ -191,7 +191,8 @@ impl Cutter {
             Kind::FenceOpen => overlong_info(text, &line, options),
             _ => None,
         };
-        if mid_line.is_none() && shape.root && shape.maths.is_none() && !shape.counts_up {
+        let counts_up = shape.number.is_some_and(|number| number.counts_up);
+        if mid_line.is_none() && shape.root && shape.maths.is_none() && !counts_up {
             self.scanner.forget_before(index, None);
             return Ok(Some((Place { at: line.start, line: index }, None)));
         }

@@ -103,13 +103,15 @@ fn read_alike(
     let now = read(message, start);
     if is_first {
         // A list is numbered from its first item, so this one must say what it showed.
-        if let Some(number) = was.number.filter(|_| start == 0 && was.number != now.number)
+        if let Some(number) = was.number.filter(|number| start == 0 && number.counts_up)
             && let Some(digits) =
                 message[start..].find(|c: char| c.is_ascii_digit()).map(|offset| start + offset)
         {
             let len = message[digits..].bytes().take_while(u8::is_ascii_digit).count();
-            message.replace_range(digits..digits + len, &number.to_string());
-            return Some(read(message, start));
+            message.replace_range(digits..digits + len, &number.value.to_string());
+            let now = read(message, start);
+            alone.keep_counting();
+            return Some(now);
         }
         return Some(now);
     }
@@ -129,6 +131,12 @@ fn read_alike(
 fn reads_alike(was: &Shape, now: &Shape) -> bool {
     match was.kind {
         Kind::MoreText => matches!(now.kind, Kind::Text | Kind::MoreText),
-        kind => kind == now.kind && was.number == now.number,
+        kind => {
+            kind == now.kind
+                && match (was.number, now.number) {
+                    (Some(was), Some(now)) => was.value == now.value && (was.jumps || !now.jumps),
+                    (was, now) => was == now,
+                }
+        }
     }
 }
