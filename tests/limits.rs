@@ -3,10 +3,11 @@
 mod common;
 
 use chatflume::{
-    Action, ChunkMode, Context, Event, Finish, MAX_MESSAGES, MAX_REPLY_BYTES, Machine, NoticeKind,
-    Outcome, PreviewMode, Profile, Report, Settings, Time, Turn, Unit,
+    Action, ChunkMode, Context, Destination, Dispatcher, Event, Finish, MAX_MESSAGES,
+    MAX_OPEN_TURNS, MAX_REPLY_BYTES, Machine, NoticeKind, Outcome, PreviewMode, Profile, Report,
+    Settings, StartError, Time, Turn, Unit, split,
 };
-use common::{MESSAGE_END, blocks, delta, final_only, settings, snapshot};
+use common::{MESSAGE_END, blocks, delta, final_only, options, settings, snapshot};
 
 /// Plays `events` and a finish against a platform that takes everything, and returns what was sent.
 fn deliver(settings: &Settings, events: &[Event<&str>]) -> (Vec<String>, Report) {
@@ -111,4 +112,40 @@ fn the_largest_settings_work() {
             (vec!["One.\n\n```\ntwo\n\nthree\n```".to_owned()], true)
         );
     }
+}
+
+#[test]
+fn what_is_too_long_for_a_directive_or_a_span_is_text() {
+    let sent = |text: String| deliver(&unlimited(), &[delta(&text)]).0.concat();
+    let tag = |len| format!("a [[reply_to:{}]]", "1".repeat(len));
+    assert_eq!([sent(tag(200)), sent(tag(300))], ["a".to_owned(), tag(300)]);
+    let code =
+        |len| sent(format!("`NO_REPLY [[audio_as_voice]] {}`", "a".repeat(len))).contains("voice");
+    assert_eq!([code(900), code(1100)], [true, false]);
+
+    let frame = |len| {
+        let mut turn =
+            Turn::new(&settings("telegram", PreviewMode::Partial), Context::new(1)).unwrap();
+        turn.handle(
+            Time::ZERO,
+            delta(&format!("This much is enough for a post. [{}", "a".repeat(len))),
+        );
+        matches!(turn.poll(Time::ZERO), Some(Action::Send { text, .. }) if text.contains('['))
+    };
+    assert_eq!([frame(900), frame(1100)], [false, true]);
+
+    let is_mended =
+        |words| split(&format!("**{}b**", "a ".repeat(words)), &options(4000))[0].ends_with("**");
+    assert_eq!([is_mended(8000), is_mended(9000)], [true, false]);
+    let is_fence =
+        |depth| split(&format!("{}```", "> ".repeat(depth)), &options(4000))[0].contains('\n');
+    assert_eq!([is_fence(32), is_fence(33)], [true, false]);
+}
+
+#[test]
+fn a_dispatcher_refuses_one_turn_too_many() {
+    let (mut dispatcher, settings) = (Dispatcher::new(), final_only());
+    let mut start = || dispatcher.start(&settings, Context::new(1), Destination::default());
+    assert!((0..MAX_OPEN_TURNS).all(|_| start().is_ok()));
+    assert_eq!(start(), Err(StartError::TooManyTurns));
 }
