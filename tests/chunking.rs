@@ -106,6 +106,7 @@ fn the_joiner_goes_between_runs_of_prose_and_never_breaks_markup() {
     assert_eq!(join("Two.", BreakPreference::Paragraph), "One.\n\nTwo.");
     assert_eq!(join("Two.", BreakPreference::Newline), "One.\nTwo.");
     assert_eq!(join("Two.", BreakPreference::Sentence), "One. Two.");
+    assert_eq!(join("Two\n---", BreakPreference::Sentence), "One.\n\nTwo\n---");
     assert_eq!(join("```\na\n```", BreakPreference::Sentence), "One.\n\n```\na\n```");
 }
 

@@ -153,3 +153,27 @@ fn no_call_names_a_message_whose_id_the_driver_did_not_give() {
     turn.handle(Time(0), Event::Abort);
     assert!(matches!(turn.poll(Time(0)), Some(Action::Done { .. })));
 }
+
+#[test]
+fn a_preview_without_an_id_is_flagged_since_it_cannot_be_deleted() {
+    let mut turn = turn(&settings("mattermost", PreviewMode::Partial));
+    turn.handle(Time(0), delta("This much is enough for a first post."));
+    assert!(matches!(turn.poll(Time(0)), Some(Action::Send { .. })));
+    turn.handle(Time(0), answer(1, Outcome::Ok { message: None }));
+    turn.handle(Time(0), finish_with("Something else."));
+    assert!(matches!(turn.poll(Time(0)), Some(Action::Send { .. })));
+    turn.handle(Time(0), answer(2, OK));
+    assert!(matches!(turn.poll(Time(0)), Some(Action::Done { report }) if report.uncertain == 1));
+}
+
+#[test]
+fn a_chunker_lets_go_of_the_text_that_it_has_cut() {
+    let mut chunker = Chunker::new(100, options(200)).unwrap();
+    let memory = allocation_counter::measure(|| {
+        for _ in 0..10_000 {
+            chunker.handle(Time::ZERO, TextEvent::Delta("A paragraph of a few words.\n\n"));
+            while chunker.poll(Time::ZERO).is_some() {}
+        }
+    });
+    assert!(memory.bytes_max < 8000, "{}", memory.bytes_max);
+}

@@ -99,3 +99,25 @@ fn coalescing_undoes_every_cut() {
         }
     }
 }
+
+/// The guarantees leave the choice among good cuts open. Each line is one cut, at the bar.
+#[test]
+#[cfg(target_pointer_width = "64")] // A seed gives other lengths elsewhere.
+fn where_generated_replies_are_cut() {
+    let mut told = String::new();
+    for seed in 0..48 {
+        let mut random = Rng::with_seed(seed);
+        let max = [48, 90, 200, 400][seed as usize % 4];
+        let (text, options) = (prose::reply(seed, 8 * max), any_options(&mut random, max));
+        let messages = match seed % 3 {
+            0 => texts(blocks_of(Chunker::new(max / 2, options).unwrap(), &text, 4)),
+            _ => split(&text, &options).into_iter().map(String::from).collect(),
+        };
+        told += &format!("── {seed}\n");
+        for [before, after] in messages.array_windows() {
+            let before = &before[before.ceil_char_boundary(before.len().saturating_sub(24))..];
+            told += &format!("{before:?} ┃ {:?}\n", &after[..after.floor_char_boundary(24)]);
+        }
+    }
+    insta::assert_snapshot!(told);
+}

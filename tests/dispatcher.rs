@@ -299,3 +299,38 @@ fn one_turn_past_the_cap_is_refused() {
         .map(|_| dispatcher.start(&settings, Context::new(1), Destination::default()));
     assert_eq!(started.filter_map(Result::err).collect::<Vec<_>>(), [StartError::TooManyTurns]);
 }
+
+#[test]
+fn a_turn_with_no_budgets_makes_the_calls_that_it_would_alone() {
+    for seed in 0..300 {
+        let mut settings =
+            settings(["telegram", "discord", "matrix"][seed as usize % 3], PreviewMode::Partial);
+        (settings.text_limit, settings.blocks.enabled) = (300, seed % 4 == 0);
+        settings.profile.budgets = Budgets::default();
+        let (text, faults) = (
+            prose::reply(seed, 600),
+            Faults::random(seed, 20, &[Fault::NotSent, Fault::Deleted, Fault::Rejected]),
+        );
+        let script = Script::new().pace(20, 150).stream(&text).finish();
+        let alone = common::play_in(&settings, Context::new(0), script, faults.clone());
+        let mut world = World::new(settings, faults);
+        world.turn(0, 0, 150, &text);
+        let calls = world.run().calls.into_iter().map(|(at, _, action)| (at, action));
+        assert!(
+            calls.eq(alone.calls.into_iter().map(|call| (call.at.0, call.action))),
+            "seed {seed}"
+        );
+    }
+}
+
+#[test]
+fn a_finished_block_goes_before_frames_while_its_turn_is_still_open() {
+    let mut world = World::new(settings("telegram", PreviewMode::Partial), Faults::default());
+    world.settings.profile.budgets =
+        Budgets { bot: vec![Rate { calls: 1, per_ms: 500 }], ..Budgets::default() };
+    (0..4).for_each(|chat| _ = world.turn(2 * chat, 0, 200, &"word ".repeat(400)));
+    world.settings.blocks = common::blocks(1, 30).blocks;
+    world.turn(8, 5000, 1000, &"A block of twenty.\n\n".repeat(5));
+    let sent = world.run().times(|chat, action| chat == 8 && action.op().is_some());
+    assert!(sent[0] <= 5600, "{sent:?}");
+}

@@ -3,9 +3,8 @@
 mod common;
 
 use chatflume::{
-    Action, ChunkMode, Context, Destination, Dispatcher, Event, Finish, MAX_MESSAGES,
-    MAX_OPEN_TURNS, MAX_REPLY_BYTES, Machine, NoticeKind, Outcome, PreviewMode, Profile, Report,
-    Settings, StartError, Time, Turn, Unit, split,
+    Action, ChunkMode, Context, Event, Finish, MAX_MESSAGES, MAX_REPLY_BYTES, Machine, NoticeKind,
+    Outcome, PreviewMode, Profile, Report, Settings, Time, Turn, Unit, split,
 };
 use common::{MESSAGE_END, blocks, delta, final_only, options, settings, snapshot};
 
@@ -140,12 +139,4 @@ fn what_is_too_long_for_a_directive_or_a_span_is_text() {
     let is_fence =
         |depth| split(&format!("{}```", "> ".repeat(depth)), &options(4000))[0].contains('\n');
     assert_eq!([is_fence(32), is_fence(33)], [true, false]);
-}
-
-#[test]
-fn a_dispatcher_refuses_one_turn_too_many() {
-    let (mut dispatcher, settings) = (Dispatcher::new(), final_only());
-    let mut start = || dispatcher.start(&settings, Context::new(1), Destination::default());
-    assert!((0..MAX_OPEN_TURNS).all(|_| start().is_ok()));
-    assert_eq!(start(), Err(StartError::TooManyTurns));
 }

@@ -3,7 +3,10 @@
 mod common;
 
 use chatflume::sim::{Fault, Faults, Run, Script};
-use chatflume::{Action, Context, Event, PreviewMode, ReplyToMode, Settings, Tool, ToolState};
+use chatflume::{
+    Action, Context, Event, Machine, Op, Outcome, PreviewMode, ReplyToMode, Settings, Time, Tool,
+    ToolState, Turn,
+};
 use common::{
     ABORT, blocks, delta, final_only, finish_with, kinds, ops, play, play_in, play_with, report,
     settings,
@@ -293,4 +296,29 @@ fn the_parts_of_a_message_that_was_too_long_reply_as_the_mode_says() {
         let targets = run.chat.messages().iter().map(|message| message.reply_to.as_deref());
         assert_eq!(Vec::from_iter(targets), [Some("q"), second]);
     }
+}
+
+#[test]
+fn plain_text_that_is_refused_too_is_reported() {
+    let mut turn = Turn::new(&final_only(), Context::new(1)).unwrap();
+    turn.handle(Time::ZERO, finish_with("Hello."));
+    for op in [1, 2] {
+        assert!(
+            matches!(turn.poll(Time::ZERO), Some(Action::Send { plain, .. }) if plain == (op == 2))
+        );
+        turn.handle(Time::ZERO, Event::Outcome { op: Op(op), result: Outcome::BadMarkup });
+    }
+    assert!(
+        matches!(turn.poll(Time::ZERO), Some(Action::Done { report }) if report.undelivered == "Hello.")
+    );
+}
+
+#[test]
+fn no_later_message_tries_a_reply_target_that_is_gone() {
+    let (mut settings, mut context) = (final_only(), Context::new(1));
+    (settings.text_limit, settings.reply_to_mode, context.reply_to) =
+        (6, ReplyToMode::All, Some("q".into()));
+    let script = Script::new().event(finish_with("One.\n\nTwo."));
+    let run = play_in(&settings, context, script, Faults::when(|_| Some(Fault::Deleted)));
+    assert_eq!((run.chat.texts(), ops(&run).len()), (vec!["One.", "Two."], 3));
 }

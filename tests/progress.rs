@@ -166,3 +166,16 @@ fn reasoning_that_was_asked_for_has_a_preview_that_goes_after_the_final() {
         ]
     ));
 }
+
+#[test]
+fn long_reasoning_shows_its_end() {
+    let mut context = Context::new(1);
+    context.reasoning = true;
+    let text: String = (0..1000).map(|step| format!("step{step} ")).collect();
+    let script =
+        Script::new().event(Event::ReasoningDelta { text }).wait(2000).stream("Done.").finish();
+    let run =
+        play_in(&settings("telegram", PreviewMode::Partial), context, script, Faults::default());
+    let shown = frames(&run)[0];
+    assert!(shown.ends_with("step999") && (780..820).contains(&shown.len()), "{shown}");
+}

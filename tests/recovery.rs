@@ -253,3 +253,15 @@ fn an_abort_trims_no_page_before_the_next_shows_all_that_it_gives_up() {
         }
     }
 }
+
+#[test]
+fn the_final_gets_a_new_try_with_markup_after_a_draft_went_plain() {
+    let run = three_parts(
+        &settings("telegram", PreviewMode::Partial),
+        Faults::at([(0, Fault::BadMarkup)]),
+    );
+    let is_plain = |(_, action): (u64, &Action)| {
+        matches!(action, Action::Send { plain: true, .. } | Action::Edit { plain: true, .. })
+    };
+    assert_eq!(Vec::from_iter(ops(&run).into_iter().map(is_plain)), [false, true, true, false]);
+}

@@ -306,3 +306,8 @@ fn a_quoted_fence_keeps_the_bare_marker_above_it() {
         ["> Some words first.", ">\n> ```\n> a\n> ```"]
     );
 }
+
+#[test]
+fn inline_code_is_not_cut_beside_a_backtick_of_its_own() {
+    assert_eq!(cut("``one two` three four``", 16), ["``one``", "``two` three``", "``four``"]);
+}

@@ -2,10 +2,10 @@
 
 mod common;
 
-use chatflume::sim::{Fault, Faults, Run, Script, Simulation};
+use chatflume::sim::{Call, Fault, Faults, Run, Script, Simulation};
 use chatflume::{
-    BlockBreak, ChunkMode, Context, Event, Finish, NoticeKind, PreviewMode, Profile, ReplyToMode,
-    Settings, Tool, ToolState,
+    Action, BlockBreak, ChunkMode, Context, Event, Finish, NoticeKind, PreviewMode, Profile,
+    ReplyToMode, Settings, Tool, ToolState,
 };
 use common::{ABORT, MESSAGE_END, TEXT_END, prose, seeds, snapshot};
 use fastrand::Rng;
@@ -127,6 +127,55 @@ fn any_turn(seed: u64, percent: u8) -> Run {
         .run();
     run.check().unwrap_or_else(|violation| panic!("seed {seed}: {violation}\n\n{run}"));
     run
+}
+
+/// The guarantees leave many choices open: when to retry, what to fall back to, what to flag.
+#[test]
+#[cfg(target_pointer_width = "64")] // A seed gives other lengths elsewhere.
+fn how_turns_get_through_faults() {
+    let mut told = String::new();
+    for seed in 0..60 {
+        let run = any_turn(seed, 30);
+        told += &format!("── {seed}\n");
+        told.extend(
+            run.calls
+                .iter()
+                .filter(|call| call.action.op().is_some())
+                .map(|call| format!("{call}\n")),
+        );
+        told += &format!("{}\n", common::report(&run));
+    }
+    insta::assert_snapshot!(told);
+}
+
+#[test]
+fn a_flag_or_a_fallback_always_has_a_cause() {
+    for seed in seeds(4000) {
+        let run = any_turn(seed, 15);
+        let count = |kinds: &[Fault]| {
+            run.calls
+                .iter()
+                .filter(|call| call.fault.is_some_and(|fault| kinds.contains(&fault)))
+                .count()
+        };
+        let is_plain = |call: &Call| {
+            matches!(
+                call.action,
+                Action::Send { plain: true, .. } | Action::Edit { plain: true, .. }
+            )
+        };
+        assert!(count(&[Fault::BadMarkup]) > 0 || !run.calls.iter().any(is_plain), "seed {seed}");
+
+        let report = common::report(&run);
+        let is_harmless =
+            |fault| matches!(fault, Fault::RateLimit { .. } | Fault::Deleted | Fault::Expired);
+        if run.calls.iter().filter_map(|call| call.fault).all(is_harmless) && !run.is_aborted() {
+            assert!(
+                report.delivered && report.uncertain == 0 && report.leftover.is_empty(),
+                "seed {seed}\n{run}"
+            );
+        }
+    }
 }
 
 #[test]

@@ -105,7 +105,19 @@ struct Entry {
 enum State {
     /// Until then, or until an event, or until the turn before it in its chat ends.
     Asleep(Option<Time>),
-    Queued(Ticket),
+    /// Until it is served, or until then, when it may have a more urgent need.
+    Queued(Ticket, Option<Time>),
+}
+
+impl State {
+    fn alarm(self) -> Option<Time> {
+        let (Self::Asleep(alarm) | Self::Queued(_, alarm)) = self;
+        alarm
+    }
+
+    fn ticket(self) -> Option<Ticket> {
+        if let Self::Queued(ticket, _) = self { Some(ticket) } else { None }
+    }
 }
 
 impl Dispatcher {
@@ -176,15 +188,14 @@ impl Dispatcher {
             None => State::Asleep(entry.turn.deadline()),
             Some(Need::Report) => State::Asleep(Some(now)),
             Some(need) => {
-                match (bot.chat_ready(entry.chat.as_deref(), &entry.thread, id, need), entry.state)
-                {
-                    (Some(ready), State::Queued((_, since, _))) if ready <= now => {
-                        State::Queued((need, since, id))
-                    }
-                    (Some(ready), State::Asleep(_)) if ready <= now => {
-                        State::Queued((need, now, id))
-                    }
-                    (ready, _) => State::Asleep(ready),
+                let since =
+                    if let State::Queued((_, since, _), _) = entry.state { since } else { now };
+                match bot.chat_ready(entry.chat.as_deref(), &entry.thread, id, need) {
+                    Some(ready) if ready <= now => State::Queued(
+                        (need, since, id),
+                        entry.turn.work_due().filter(|&due| due > now),
+                    ),
+                    ready => State::Asleep(ready),
                 }
             }
         };
@@ -194,17 +205,14 @@ impl Dispatcher {
     fn set_state(&mut self, id: TurnId, state: State) -> Option<()> {
         let entry = self.turns.get_mut(id)?;
         let (bot, queue) = (entry.bot, &mut self.bots[entry.bot].queue);
-        match core::mem::replace(&mut entry.state, state) {
-            old if old == state => return Some(()),
-            State::Asleep(alarm) => {
-                alarm.is_some_and(|alarm| self.turn_alarms.remove(&(alarm, id)))
-            }
-            State::Queued(ticket) => queue.remove(&ticket),
-        };
-        match state {
-            State::Asleep(alarm) => alarm.is_some_and(|alarm| self.turn_alarms.insert((alarm, id))),
-            State::Queued(ticket) => queue.insert(ticket),
-        };
+        let old = core::mem::replace(&mut entry.state, state);
+        if old == state {
+            return Some(());
+        }
+        old.alarm().map(|alarm| self.turn_alarms.remove(&(alarm, id)));
+        old.ticket().map(|ticket| queue.remove(&ticket));
+        self.turn_alarms.extend(state.alarm().map(|alarm| (alarm, id)));
+        queue.extend(state.ticket());
         self.set_alarm(bot);
         Some(())
     }
@@ -242,7 +250,7 @@ impl Dispatcher {
                 // While it waited, its need may have changed, or another thread have spent its
                 // chat's budget.
                 self.place(id);
-                if self.turns.get_mut(id)?.state != State::Queued(ticket) {
+                if self.turns.get_mut(id)?.state.ticket() != Some(ticket) {
                     continue;
                 }
                 (id, need)

@@ -126,7 +126,9 @@ impl Cutter {
                 let (start, opening) = match self.begin(source, options) {
                     Ok(Some(begun)) => begun,
                     Ok(None) => return Ok(None),
-                    // Nothing is lost by beginning only when the piece could end.
+                    // Only between two pieces can the caller let go of the text before them.
+                    Err(wait) if self.from / 2 > options.max => return Err(wait),
+                    // Until that is worth it, nothing is lost by beginning when the piece could end.
                     Err(wait) => {
                         let start = Place { at: self.from, line: self.line };
                         return Err(Draft::new(start, None, options, min)

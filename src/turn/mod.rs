@@ -102,6 +102,8 @@ pub struct Turn {
     quiet: Quiet,
     /// Until then, a poll has nothing to give.
     due: Option<Time>,
+    /// Until then, it has nothing but "typing".
+    work_due: Option<Time>,
     now: Time,
     phase: Phase,
     lane: Lane,
@@ -158,6 +160,7 @@ impl Turn {
             transcript: Transcript::default(),
             quiet: Quiet::default(),
             due: None,
+            work_due: None,
             now: Time::ZERO,
             phase: Phase::Writing,
             lane,
@@ -195,6 +198,11 @@ impl Turn {
             .need(now)
             .or_else(|| is_due(self.frame_due()).then_some(Need::Frame))
             .or_else(|| is_due(self.typing_due()).then_some(Need::Typing))
+    }
+
+    /// When it could next need something more urgent than "typing".
+    pub(crate) fn work_due(&self) -> Option<Time> {
+        self.work_due
     }
 
     /// The end of the last wait that the platform asked for.
@@ -301,7 +309,8 @@ impl Turn {
             }
             Lane::Draft(_) => self.frame_due(),
         };
-        let due = earliest(earliest(self.outbox.due(now), lane_due), self.typing_due());
+        self.work_due = earliest(self.outbox.due(now), lane_due);
+        let due = earliest(self.work_due, self.typing_due());
         // What is due by this clock is due for a caller whose clock has stepped back, too.
         self.due = due.map(|due| if due <= now { Time::ZERO } else { due });
         self.quiet = self.quiet_until();

@@ -186,3 +186,24 @@ fn turns_share_a_process_by_name_and_a_name_can_be_used_again() {
         }
     }
 }
+
+#[test]
+fn a_misspelt_field_is_refused_and_a_thread_id_means_a_thread() {
+    let mut run = session();
+    let error = |answer: Value| answer["error"].as_str().unwrap().to_owned();
+    assert!(
+        error(run(json!({"type": "start", "channel": "slack", "setings": {}})))
+            .contains("`setings`")
+    );
+    run(json!({"type": "start", "channel": "slack", "thread_id": 17, "turn": 5}));
+    assert!(error(run(json!({"type": "finish", "txt": "Lost.", "turn": 5}))).contains("`txt`"));
+    let answer = run(json!({"type": "text_delta", "text": "a".repeat(40), "turn": "5"}));
+    assert_eq!(answer["actions"][0]["type"], "stream_start");
+}
+
+#[test]
+fn a_line_past_the_limit_is_refused_and_the_next_is_read() {
+    let answers = chatflume(&["run"], "a".repeat(65 << 20) + "\n{\"type\":\"tick\"}\n").unwrap();
+    let [refusal, next] = Vec::from_iter(answers.lines())[..] else { panic!("{answers}") };
+    assert!(refusal.contains("64 MiB") && next.contains("deadline"), "{answers}");
+}

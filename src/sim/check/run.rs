@@ -71,7 +71,8 @@ impl Run {
             .chat
     }
 
-    fn is_aborted(&self) -> bool {
+    /// Whether the host aborted the turn, or the reader stopped it.
+    pub fn is_aborted(&self) -> bool {
         self.events.contains(&Event::Abort) || self.has_fault(|fault| fault == Fault::Stopped)
     }
 
@@ -248,6 +249,12 @@ impl Run {
                 "{messages:?} where a final leaves {:?}",
                 final_only.texts()
             );
+            let [own, others] = [kept, final_only.messages()].map(targets_of);
+            require!(
+                5,
+                own == others || self.has_fault(|fault| fault == Fault::Deleted),
+                "the answer replies to {own:?}, and a final to {others:?}"
+            );
         }
         let is_one_text = self.events.iter().all(|event| {
             matches!(event, Event::TextDelta { .. } | Event::Finish(Finish { text: None, .. }))
@@ -297,9 +304,15 @@ fn holds_letters(answer: &str, found: &str) -> Result<(), Violation> {
     Ok(())
 }
 
+fn is_answer(message: &&Message) -> bool {
+    !matches!(message.role, None | Some(Role::Notice | Role::Error))
+}
+
+fn targets_of(messages: &[Message]) -> Vec<Option<&str>> {
+    messages.iter().filter(is_answer).map(|message| message.reply_to.as_deref()).collect()
+}
+
 fn answer_of(messages: &[Message]) -> Vec<&str> {
-    let is_answer =
-        |message: &&Message| !matches!(message.role, None | Some(Role::Notice | Role::Error));
     messages.iter().filter(is_answer).map(|message| message.text.as_str()).collect()
 }
 
