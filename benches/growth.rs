@@ -10,14 +10,16 @@ use chatflume::render::Renderer;
 use chatflume::{Dialect, PreviewMode, Profile, Settings, split};
 use cpu_time::ProcessTime;
 
-/// Each is a name, how the text starts, and what it goes on with.
-const SHAPES: [(&str, &str, &str); 21] = [
+/// Each is a name, how the text starts, and what it goes on with. A `…` parts its two halves.
+const SHAPES: [(&str, &str, &str); 23] = [
     ("open fence", "```\n", "let a = 1;\n\n"),
     ("one word", "", "a"),
     ("backticks", "", "`"),
     ("newlines", "a", "\n"),
     ("spaces", "a", " "),
     ("stars", "", "*"),
+    ("stars in a word", "a", "*"),
+    ("trailing spaces", "", "word … "),
     ("brackets", "", "[["),
     ("quotes", "", ">"),
     ("pipes", "", "|"),
@@ -74,8 +76,11 @@ fn main() {
 
     let mut worst = 0.0_f64;
     for (shape, start, unit) in SHAPES {
-        let texts =
-            [1_000_000, 10_000_000].map(|len| start.to_owned() + &unit.repeat(len / unit.len()));
+        let texts = [1_000_000, 10_000_000].map(|len| {
+            let len = len / unit.split('…').count();
+            unit.split('…')
+                .fold(start.to_owned(), |text, unit| text + &unit.repeat(len / unit.len()))
+        });
         let streams = texts.each_ref().map(|text| common::deltas(text, 16));
         for (interface, work) in interfaces
             .iter()

@@ -144,3 +144,28 @@ fn the_line_cap_binds_the_coalescer() {
         ["a\n\nb", "c"]
     );
 }
+
+#[test]
+fn maths_whose_lines_look_like_list_items_keeps_its_markers() {
+    let text = format!("$$\ny = a\n{}$$\n\nOne.\n\nTwo.\n\nThree.", "+ b\n".repeat(21));
+    let blocks = common::chunk(&text, 100, &options(200).max_lines(4));
+    let mut maths = blocks.iter().filter(|block| block.contains("+ b"));
+    assert!(maths.all(|block| block.matches("$$").count() == 2), "{blocks:?}");
+}
+
+#[test]
+fn no_block_is_held_long_after_its_end() {
+    let sentences = "And one more sentence. ".repeat(30);
+    for (start, preference) in [
+        ("> ```\n> some code here\n\n", BreakPreference::Paragraph),
+        ("Use a | b here. ", BreakPreference::Sentence),
+        ("We multiply 2*3 here. ", BreakPreference::Sentence),
+    ] {
+        let max = if start.contains('|') { 300 } else { 1200 };
+        let mut chunker = Chunker::new(10, options(max).preference(preference)).unwrap();
+        for char in start.chars().chain(sentences.chars()) {
+            chunker.handle(Time::ZERO, TextEvent::Delta(&char.to_string()));
+        }
+        assert!(chunker.poll(Time::ZERO).is_some(), "{start:?}");
+    }
+}

@@ -224,11 +224,13 @@ fn the_model_may_name_only_so_many_attachments() {
 #[test]
 fn a_name_in_which_the_model_was_cut_off_is_refused() {
     let failed = Event::Finish(Finish { error: Some("Cut."), ..Finish::default() });
-    for (name, is_whole) in [("chart-20", false), ("a.png?size=1", false), ("a.png", true)] {
+    for (marker, name, is_whole) in
+        [("MEDIA", "chart-20", false), ("media", "a.png?size=1", false), ("MEDIA", "a.png", true)]
+    {
         let url = format!("https://example.com/{name}");
         let run = play(
             &final_only(),
-            Script::new().stream(&format!("Hi\nMEDIA:{url}")).event(failed.clone()),
+            Script::new().stream(&format!("Hi\n{marker}:{url}")).event(failed.clone()),
         );
         let (sent, refused) =
             (run.chat.texts().contains(&url.as_str()), &report(&run).refused_media);

@@ -311,3 +311,14 @@ fn a_quoted_fence_keeps_the_bare_marker_above_it() {
 fn inline_code_is_not_cut_beside_a_backtick_of_its_own() {
     assert_eq!(cut("``one two` three four``", 16), ["``one``", "``two` three``", "``four``"]);
 }
+
+#[test]
+fn a_tall_heading_goes_over_the_line_cap_in_one_piece() {
+    let text = "A line of a poem\n".repeat(4) + "---\nThe end.";
+    assert_eq!(cut_with(&text, &options(200).max_lines(5)), [text]);
+}
+
+#[test]
+fn a_language_that_just_fits_stays_a_language() {
+    assert_eq!(cut("```typescript\nab\ncd\n```", 20)[0], "```typescript\nab\n```");
+}

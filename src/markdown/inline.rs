@@ -13,9 +13,9 @@ use super::{Known, Source};
 
 /// The longest span, in bytes. A marker that is not closed within this reach is plain text.
 pub(crate) const REACH: usize = 16 * 1024;
-/// The same for `$…$`, whose opener is more often a price.
-const DOLLAR_REACH: usize = 256;
-/// How many markers can be open at once. One more makes the oldest plain text.
+/// The same for a lone `$`, or a lone `*` in a word, which are more often a price or a product.
+const SHORT_REACH: usize = 256;
+/// How many markers can be open at once. One more makes the oldest plain text. So is a longer run.
 const MAX_OPEN: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,7 +51,8 @@ struct Opener {
 
 impl Opener {
     fn reaches(&self, offset: usize) -> bool {
-        let reach = if self.byte == b'$' && self.marker.len() == 1 { DOLLAR_REACH } else { REACH };
+        let is_doubtful = self.run == 1 && (self.byte == b'$' || self.two_sided);
+        let reach = if is_doubtful { SHORT_REACH } else { REACH };
         offset - self.marker.start <= reach
     }
 }
@@ -171,6 +172,12 @@ impl Inline {
         let text = source.bytes();
         let byte = text[at];
         let end = at + if matches!(byte, b'\\' | b'[' | b']') { 1 } else { run(&text[at..], byte) };
+        // A long run is passed over as far as it has come, so the rest of it must count what is behind.
+        let behind =
+            text[self.start..at].iter().rev().take(MAX_OPEN).take_while(|&&other| other == byte);
+        if !matches!(byte, b'\\' | b'[' | b']') && behind.count() + end - at > MAX_OPEN {
+            return Ok(end);
+        }
         let after = match source.text[end..].chars().next() {
             Some(after) => after,
             None => source.if_complete(at, ' ')?,

@@ -75,6 +75,7 @@ pub(crate) fn last_line(text: &str) -> Option<Line> {
     let (source, mut scanner) = (Source { text, complete: true }, Scanner::default());
     scanner.line(source, 0).ok()??;
     let mut last = || scanner.line_before(source, text.trim_end().len());
+    // A first try may pass over too much.
     let index = last().or_else(|_| last()).ok()?;
     Some(scanner.known(index))
 }

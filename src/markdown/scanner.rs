@@ -1,6 +1,7 @@
 //! Finds and remembers the lines of a growing text, as far as it is asked to.
 
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use super::syntax::{self, is_markup};
 use super::{Blocks, Kind, Known, Leaf, Shape, Source, Wait, skim};
@@ -11,6 +12,8 @@ pub(crate) struct Line {
     pub start: usize,
     /// Before the line ending. While the line is still arriving, the end of the text.
     pub end: usize,
+    /// The same without trailing white space.
+    ink_end: usize,
     /// See [`Blocks::leaf_start`].
     pub leaf_start: usize,
     /// A blank line comes before it.
@@ -18,7 +21,16 @@ pub(crate) struct Line {
     pub shape: Shape,
 }
 
-/// The lines of a text that have been read, numbered from zero. Each byte is read a bounded number of times.
+impl Line {
+    /// Where a piece that ends with it ends. Trailing spaces are part of code, and not of prose.
+    #[inline]
+    pub fn piece_end(&self) -> usize {
+        if self.shape.kind == Kind::Code { self.end } else { self.ink_end }
+    }
+}
+
+/// The lines of a text that have been read, numbered from zero. Each byte is read a bounded number
+/// of times.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Scanner {
     blocks: Blocks,
@@ -149,7 +161,7 @@ impl Scanner {
         let (first, saved) = &self.checkpoint;
         let root = self.lines[first - self.dropped..=index - self.dropped]
             .iter()
-            .rfind(|line| line.shape.root);
+            .rfind(|line| line.shape.root && line.shape.maths.is_none());
         let (mut blocks, read) = match (root, saved) {
             (Some(root), None) => (blocks_after_root(text, root), *root),
             (Some(root), _) if root.start > self.known(*first).start => {
@@ -228,7 +240,8 @@ impl Scanner {
             let after_blank = core::mem::replace(&mut self.after_blank, shape.kind == Kind::Blank);
             if shape.kind != Kind::Blank {
                 let leaf_start = self.blocks.leaf_start;
-                self.lines.push(Line { start, end, leaf_start, after_blank, shape });
+                let ink_end = ink_end(source, start..end).unwrap_or(start);
+                self.lines.push(Line { start, end, ink_end, leaf_start, after_blank, shape });
             }
         }
         Ok(())
@@ -239,6 +252,7 @@ impl Scanner {
         (self.arriving, self.next) = (next.is_none(), next.unwrap_or(end));
         self.blocks.extend_line(end);
         if let Some(line) = self.lines.last_mut() {
+            line.ink_end = ink_end(source, line.end..end).unwrap_or(line.ink_end);
             line.end = end;
         }
     }
@@ -251,6 +265,16 @@ fn blocks_after_root(text: &[u8], root: &Line) -> Blocks {
         blocks.renumber(number.value);
     }
     blocks
+}
+
+/// The end of the last ink `within` the text.
+#[inline]
+fn ink_end(source: Source<'_>, within: Range<usize>) -> Option<usize> {
+    if source.bytes()[within.clone()].last()?.is_ascii_graphic() {
+        return Some(within.end);
+    }
+    let len = source.text[within.clone()].trim_end().len();
+    (len > 0).then_some(within.start + len)
 }
 
 /// Where the line at `from` ends so far, and where the next one starts if that is known.

@@ -27,9 +27,9 @@ pub(super) fn last_line(text: &[u8], within: Range<usize>) -> Option<usize> {
     memchr::memrchr2(b'\n', b'\r', &text[within.clone()]).map(|at| within.start + at + 1)
 }
 
-/// Where to go on in `within`, which has no marker and starts in no fence: at the last line of prose
-/// above a blank line and a root. Read alone it may be misread, but not as anything that would make
-/// the break after it less than a paragraph's.
+/// Where to go on in `within`, which has no marker and starts in no fence: at the last line of
+/// prose above a blank line and a root. Read alone it may be misread, but not as anything that
+/// would make the break after it less than a paragraph's.
 pub(super) fn last_break(text: &[u8], within: Range<usize>) -> Option<usize> {
     let mut starts =
         memchr::memrchr_iter(b'\n', &text[within.clone()]).map(|at| within.start + at + 1);

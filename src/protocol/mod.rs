@@ -73,6 +73,8 @@ type Name = Option<String>;
 pub struct Session {
     turns: Turns<Name>,
     now: Time,
+    /// What is added to the host's clock, once that has started again from an earlier time.
+    shift: u64,
     seeds: fastrand::Rng,
     /// Once this is full, an event for a turn that never began cannot be told from a late one.
     ended: BTreeSet<Name>,
@@ -83,7 +85,7 @@ impl Session {
     /// random: keys come from the seed, and a platform drops a message whose key it has seen.
     pub fn new(entropy: u64) -> Self {
         let seeds = fastrand::Rng::with_seed(entropy);
-        Self { turns: Turns::default(), now: Time::ZERO, seeds, ended: BTreeSet::new() }
+        Self { turns: Turns::default(), now: Time::ZERO, shift: 0, seeds, ended: BTreeSet::new() }
     }
 
     /// Answers one line. `clock` counts if it has no `at`. A bad line gets an error and changes
@@ -111,19 +113,22 @@ impl Session {
             line.remove("type");
             self.start(now, name, &parse(&line.into())?)?;
         } else {
-            self.event(now, &name, &parse(&line.into())?)?;
+            self.event(now + self.shift, &name, &parse(&line.into())?)?;
         }
-        self.now = now;
+        self.now = self.now.max(now + self.shift);
         Ok(())
     }
 
     fn start(&mut self, now: Time, name: Name, start: &Start) -> Result<(), Error> {
         let settings = start.settings()?;
-        // With no turn open, an earlier time is a new origin, as where two traces are replayed.
-        if self.turns.is_empty() && now < self.now {
-            self.turns = Turns::default();
+        let was_idle = self.turns.is_empty();
+        self.turns.start(name, start, &settings, self.seeds.u64(..))?;
+        // With no turn open, an earlier time is a new origin, as where two traces are replayed. The
+        // waits that are owed go on from there.
+        if was_idle {
+            self.shift = self.shift.max(self.now - now);
         }
-        self.turns.start(name, start, &settings, self.seeds.u64(..))
+        Ok(())
     }
 
     fn event(&mut self, now: Time, name: &Name, event: &Event) -> Result<(), Error> {
@@ -145,7 +150,10 @@ impl Session {
             }
             actions.push(Addressed { action, rendered, turn });
         }
-        Response { actions, deadline: self.turns.deadline() }
+        Response {
+            actions,
+            deadline: self.turns.deadline().map(|due| Time(due - Time(self.shift))),
+        }
     }
 }
 

@@ -267,7 +267,9 @@ fn overlong_info(text: &str, line: &Line, options: &SplitOptions) -> Option<usiz
     let opener = text[line.shape.content..line.end].trim_end();
     let info = opener.trim_start_matches(['`', '~']);
     let is_numbered = text[line.start..line.shape.content].contains(['.', ')']);
+    // A message needs the closing marker too, two line ends and a character of code.
+    let rest = opener.len() - info.len() + 2 + options.unit.widest();
     let is_overlong =
-        !info.is_empty() && !is_numbered && options.unit.count(opener) + 8 > options.max;
+        !info.is_empty() && !is_numbered && options.unit.count(opener) + rest > options.max;
     is_overlong.then(|| line.shape.content + opener.len() - info.len())
 }

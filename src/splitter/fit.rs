@@ -195,16 +195,23 @@ impl Reader<'_> {
         mut edge: usize,
         is_line_cap: bool,
     ) -> Known<Break> {
-        let (text, mut from) = (self.source.text, draft.start);
-        let start = draft.start;
+        let (text, start) = (self.source.text, draft.start);
         let floor = floor.filter(|_| self.options.mode == ChunkMode::Length);
         if is_line_cap && text.as_bytes().get(edge) == Some(&b'\n') {
             let mut room = room(start, draft.opening.as_ref(), self.options).without_line_cap();
             if let Some(found) = self.settle(start, floor, edge, Rank::Row)? {
                 return Ok(found);
             }
+            let mut from = Place { at: edge, line: self.scanner.line_before(self.source, edge)? };
             if let Some(found) = self.first_break(Rank::Row, start.at, &mut from, &mut room)? {
-                return Ok(found);
+                // A line that is begun costs no more if it is finished.
+                let is_mid_line = matches!(found.rank, Rank::Space | Rank::Sentence);
+                let later = if is_mid_line {
+                    self.first_break(Rank::Line, start.at, &mut from, &mut room)?
+                } else {
+                    None
+                };
+                return Ok(later.unwrap_or(found));
             }
             edge = room.edge(text).unwrap_or(text.len());
         }

@@ -39,9 +39,11 @@ use crate::{Machine, Time};
 /// ```
 pub fn split<'a>(text: &'a str, options: &SplitOptions) -> Vec<Cow<'a, str>> {
     let (source, mut cutter) = (Source { text, complete: true }, Cutter::default());
-    core::iter::from_fn(|| cutter.next(source, options, None).ok().flatten())
-        .map(|piece| piece.into_message(text))
-        .collect()
+    core::iter::from_fn(|| {
+        cutter.next(source, options, None).expect("a complete text needs no wait")
+    })
+    .map(|piece| piece.into_message(text))
+    .collect()
 }
 
 /// What a [`Splitter`] or a [`Chunker`](crate::Chunker) is told.

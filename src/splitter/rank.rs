@@ -64,16 +64,6 @@ pub(super) struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// Where a piece that ends with `line` ends. Trailing spaces are part of code, and not of
-    /// prose.
-    #[inline]
-    pub fn end_of(&self, line: &Line) -> usize {
-        if line.shape.kind == Kind::Code || self.source.bytes()[line.end - 1].is_ascii_graphic() {
-            return line.end;
-        }
-        line.start + self.source.text[line.start..line.end].trim_end().len()
-    }
-
     /// The rank of a cut after line `index`. A rank below `least` need not be exact.
     #[inline]
     pub fn rank_after(&mut self, index: usize, least: Rank) -> Known<Rank> {
@@ -90,7 +80,7 @@ impl Reader<'_> {
             }
             // The line may be long with trailing spaces, which are gone over for each try.
             Err(_) if self.scanner.is_arriving(index) => {
-                return Err(self.source.wait(self.end_of(&self.scanner.known(index))));
+                return Err(self.source.wait(self.scanner.known(index).piece_end()));
             }
             Err(wait) => return Err(wait),
         };
@@ -128,7 +118,7 @@ impl Reader<'_> {
         if self.kind_alone(next.shape.content)?.0 != Kind::Text {
             return Ok(Rank::Broken);
         }
-        let end = self.end_of(&self.scanner.known(index));
+        let end = self.scanner.known(index).piece_end();
         self.rank_among_spans(index, end, next.shape.content, Rank::Line)
     }
 
@@ -210,17 +200,18 @@ impl Reader<'_> {
         Ok(next.is_some_and(|next| matches!(next.shape.kind, Kind::Underline | Kind::Delimiter)))
     }
 
-    /// Whether line `index` is a table's header. Only a line with a pipe before `at` waits to find
-    /// out.
+    /// Whether line `index` is a table's header. Only a line that fits in a message, with a pipe
+    /// before `at`, waits to find out.
     fn is_header(&mut self, index: usize, at: usize) -> Known<bool> {
-        let content = self.scanner.known(index).shape.content;
-        if !self.source.bytes()[content..at.min(content + 128)].contains(&b'|') {
+        let line = self.scanner.known(index);
+        let (content, end) = (line.shape.content, line.end);
+        if end - content > self.options.max
+            || !self.source.bytes()[content..at.min(content + 128)].contains(&b'|')
+        {
             return Ok(false);
         }
-        Ok(self
-            .scanner
-            .line(self.source, index + 1)?
-            .is_some_and(|next| next.shape.kind == Kind::Delimiter))
+        let next = self.scanner.line(self.source, index + 1)?;
+        Ok(next.is_some_and(|next| next.shape.kind == Kind::Delimiter))
     }
 
     /// The kind of the text at `at`, and how many containers it would open, if a message began with

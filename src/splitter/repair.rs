@@ -26,7 +26,7 @@ impl Reader<'_> {
         if cut.rank >= Rank::Space && !in_fence {
             return Ok(closing);
         }
-        let next = if cut.end < self.end_of(&line) || in_fence {
+        let next = if cut.end < line.piece_end() || in_fence {
             None
         } else {
             self.scanner.line(self.source, cut.line + 1)?

@@ -136,7 +136,7 @@ impl Reader<'_> {
         edge: usize,
     ) -> Known<Option<Break>> {
         let line = self.scanner.known(index);
-        let end = self.end_of(&line);
+        let end = line.piece_end();
         if floor < end && end <= edge {
             let rank = self.rank_after(index, least)?;
             if rank >= least {
@@ -163,7 +163,7 @@ impl Reader<'_> {
         room: &mut Ruler,
     ) -> Known<Option<Break>> {
         while let Some(line) = self.scanner.line(self.source, from.line)? {
-            let (index, end) = (from.line, self.end_of(&line));
+            let (index, end) = (from.line, line.piece_end());
             let edge = room.edge(&self.source.text[..end]).unwrap_or(end);
             let within = Self::may_cut_within(&line, least);
             if within {
@@ -184,10 +184,12 @@ impl Reader<'_> {
                 return Err(if within { soonest.or(Ending::Any, 0) } else { patient(soonest) });
             }
             if end > from.at {
-                let can_idle = least == Rank::Paragraph && line.shape.kind != Kind::IndentedCode;
-                let rank = self
-                    .rank_after(index, least)
-                    .map_err(|wait| if can_idle { patient(wait) } else { wait })?;
+                let rank = self.rank_after(index, least).map_err(|wait| {
+                    // Only the next line tells whether a blank one has ended such code.
+                    let may_end = line.shape.kind == Kind::IndentedCode
+                        || line.shape.kept > 0 && self.scanner.ends_in_blank(index);
+                    if least == Rank::Paragraph && !may_end { patient(wait) } else { wait }
+                })?;
                 if rank >= least {
                     return Ok(Some(Break { end, line: index, rank }));
                 }

@@ -10,8 +10,8 @@
 //!            more text
 //! ```
 //!
-//! This file holds the clockwork, [`events`] what each event means, and [`posting`] the messages beside
-//! the answer.
+//! This file holds the clockwork, [`events`] what each event means, and [`posting`] the messages
+//! beside the answer.
 
 mod attachments;
 mod blocks;

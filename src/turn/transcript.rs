@@ -9,7 +9,7 @@ use alloc::string::String;
 use super::closed::{Closed, strip_loosely};
 use crate::directives::{Directives, Found, Tags};
 use crate::markdown::{Source, Wait, contains, pairs};
-use crate::media::extension;
+use crate::media::{extension, is_anchored};
 
 /// The most text that one turn takes, in bytes.
 pub const MAX_REPLY_BYTES: usize = 16 << 20;
@@ -126,8 +126,15 @@ impl Transcript {
     /// `MEDIA:` line, it may be half of a name, and is returned.
     pub fn drop_broken_tag(&mut self) -> Option<String> {
         let unread = self.unread();
-        if unread.trim_start().starts_with("MEDIA:") && !unread.ends_with(char::is_whitespace) {
-            let word = unread.split_once(':')?.1.split_whitespace().next_back();
+        if let Some((marker, names)) = unread.split_once(':')
+            && marker.trim_start().eq_ignore_ascii_case("MEDIA")
+            && !names.ends_with(char::is_whitespace)
+        {
+            // `Media: radio` is prose.
+            let word = names
+                .split_whitespace()
+                .next_back()
+                .filter(|word| marker.ends_with("MEDIA") || is_anchored(word));
             if let Some(word) =
                 word.filter(|word| extension(word).is_none_or(|_| word.contains(['?', '#'])))
             {

@@ -155,7 +155,7 @@ fn a_bad_line_gets_an_error_and_changes_nothing() {
         (json!([1]), "must be an object"),
         (json!({ "type": "text_delta" }), "missing field `text`"),
         (json!({ "type": "shout" }), "expected one of"),
-        (json!({ "at": "noon", "type": "tick" }), "at:"),
+        (json!({ "at": "noon", "type": "tick" }), "`at`"),
     ] {
         assert!(error(line).contains(cause), "{cause}");
     }
@@ -206,4 +206,19 @@ fn a_line_past_the_limit_is_refused_and_the_next_is_read() {
     let answers = chatflume(&["run"], "a".repeat(65 << 20) + "\n{\"type\":\"tick\"}\n").unwrap();
     let [refusal, next] = Vec::from_iter(answers.lines())[..] else { panic!("{answers}") };
     assert!(refusal.contains("64 MiB") && next.contains("deadline"), "{answers}");
+}
+
+#[test]
+fn a_wait_that_is_owed_outlasts_a_new_origin_of_the_clock() {
+    let mut run = session();
+    let start = |at| json!({"at": at, "type": "start", "channel": "telegram", "chat": 1});
+    run(start(5000));
+    run(json!({"at": 5000, "type": "finish", "text": "One."}));
+    run(
+        json!({"at": 5000, "type": "outcome", "op": 1, "result": "rate_limited", "retry_after_ms": 30_000}),
+    );
+    assert_eq!(run(json!({"at": 6000, "type": "abort"}))["actions"][0]["type"], "done");
+    run(start(0));
+    let answer = run(json!({"at": 0, "type": "finish", "text": "Two."}));
+    assert_eq!(answer, json!({"actions": [], "deadline": 29_000}));
 }
