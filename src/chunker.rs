@@ -20,7 +20,7 @@ use crate::{Block, Machine, SplitOptions, Splitter, TextEvent, Time};
 /// # Ok::<(), chatflume::SettingsError>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Chunker(pub(crate) Splitter);
+pub struct Chunker(Splitter);
 
 impl Chunker {
     /// A chunker whose blocks are at least `min` long, in the unit of `options`.

@@ -334,3 +334,14 @@ fn a_finished_block_goes_before_frames_while_its_turn_is_still_open() {
     let sent = world.run().times(|chat, action| chat == 8 && action.op().is_some());
     assert!(sent[0] <= 5600, "{sent:?}");
 }
+
+#[test]
+fn every_call_of_a_frame_that_rolls_over_counts_as_a_frame() {
+    let mut world = World::new(settings("telegram", PreviewMode::Partial), Faults::default());
+    world.settings.text_limit = 100;
+    world.settings.profile.budgets =
+        Budgets { frames: vec![Rate { calls: 1, per_ms: 700 }], ..Budgets::default() };
+    world.turn(0, 0, 200, &"word ".repeat(200));
+    let drafts = world.run().times(|_, action| action.op().is_some());
+    assert!(keeps_rate(&Vec::from_iter(drafts.into_iter().filter(|&at| at < 10_000)), 1, 700));
+}

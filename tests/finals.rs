@@ -294,3 +294,34 @@ fn a_final_that_only_starts_like_an_earlier_message_is_sent_whole() {
         );
     }
 }
+
+#[test]
+fn a_second_snapshot_knows_what_was_posted_after_the_first() {
+    let script = Script::new()
+        .event(delta("First one.\n\nSecond"))
+        .wait(1000)
+        .event(snapshot("First one.\n\nOther one.\n\nThird one.\n\nx"))
+        .wait(1000)
+        .event(snapshot("First one.\n\nOther one.\n\nThird one.\n\nLast one."));
+    let mut settings = blocks(1, 12);
+    (settings.blocks.delay.min_ms, settings.blocks.delay.max_ms) = (1500, 1500);
+    let run = play(
+        &settings,
+        script
+            .wait(1000)
+            .event(snapshot("First one.\n\nOther one.\n\nThird one.\n\nEnd."))
+            .finish(),
+    );
+    assert_eq!(run.chat.texts(), ["First one.", "Other one.", "Third one.", "End."]);
+}
+
+#[test]
+fn a_final_may_go_on_with_the_last_line_of_a_message_that_has_ended() {
+    for (streamed, tail, rest) in
+        [("- One", " and two.", "and two."), ("```\na", "b\nc\n```", "```\nb\nc\n```")]
+    {
+        let script = Script::new().event(delta(streamed)).event(MESSAGE_END).wait(1000);
+        let run = play(&blocks(1, 99), script.event(finish_with(&format!("{streamed}{tail}"))));
+        assert_eq!(run.chat.texts()[1], rest);
+    }
+}

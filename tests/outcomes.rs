@@ -322,3 +322,10 @@ fn no_later_message_tries_a_reply_target_that_is_gone() {
     let run = play_in(&settings, context, script, Faults::when(|_| Some(Fault::Deleted)));
     assert_eq!((run.chat.texts(), ops(&run).len()), (vec!["One.", "Two."], 3));
 }
+
+#[test]
+fn a_few_words_that_are_too_long_are_reported_and_not_cut() {
+    let script = Script::new().event(finish_with("Hello there."));
+    let run = play_with(&final_only(), script, Faults::at([(0, Fault::TooLong)]));
+    assert_eq!(report(&run).undelivered, "Hello there.");
+}

@@ -453,3 +453,10 @@ fn a_preview_alone_gives_frames_and_then_the_final() {
     let pages = vec!["This is a second try, and as long as it.".to_owned()];
     assert_eq!((preview.poll(Time(200)), preview.deadline()), (Some(Frame::Final(pages)), None));
 }
+
+#[test]
+fn a_table_header_at_the_very_start_waits_for_its_second_row() {
+    let script = Script::new().event(delta("| A first column | A second column |")).wait(3000);
+    let run = play(&partial("telegram"), script.event(delta("\n|-|-|\n")).finish());
+    assert_eq!(frames(&run), ["| A first column | A second column |\n|-|-|"]);
+}

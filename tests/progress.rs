@@ -174,8 +174,11 @@ fn long_reasoning_shows_its_end() {
     let text: String = (0..1000).map(|step| format!("step{step} ")).collect();
     let script =
         Script::new().event(Event::ReasoningDelta { text }).wait(2000).stream("Done.").finish();
-    let run =
-        play_in(&settings("telegram", PreviewMode::Partial), context, script, Faults::default());
-    let shown = frames(&run)[0];
-    assert!(shown.ends_with("step999") && (780..820).contains(&shown.len()), "{shown}");
+    for (channel, limit, len) in [("telegram", 4000, 800), ("mattermost", 200, 100)] {
+        let mut settings = settings(channel, PreviewMode::Partial);
+        settings.text_limit = limit;
+        let run = play_in(&settings, context.clone(), script.clone(), Faults::default());
+        let shown = frames(&run)[0];
+        assert!(shown.ends_with("step999") && shown.len().abs_diff(len) < 20, "{shown}");
+    }
 }

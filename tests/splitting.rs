@@ -322,3 +322,34 @@ fn a_tall_heading_goes_over_the_line_cap_in_one_piece() {
 fn a_language_that_just_fits_stays_a_language() {
     assert_eq!(cut("```typescript\nab\ncd\n```", 20)[0], "```typescript\nab\n```");
 }
+
+#[test]
+fn code_keeps_a_few_spaces_or_blank_lines_at_a_cut() {
+    let unchecked =
+        |text: &str| Vec::from_iter(split(text, &options(40)).into_iter().map(String::from));
+    let line = "a".repeat(31);
+    assert_eq!(unchecked(&format!("```\n{line}    b\n```"))[1], "```\n   b\n```");
+    let text = format!(
+        "{}```\n{line}\n\n{}\n```",
+        "A paragraph of thirty letters.\n\n".repeat(2),
+        "b".repeat(20)
+    );
+    assert_eq!(unchecked(&text)[3], format!("```\n\n{}\n```", "b".repeat(20)));
+    let text = format!("```\n{line}\n{}\n{}\n```", " ".repeat(9), "b".repeat(20));
+    assert_eq!(unchecked(&text)[1], format!("```\n{}\n```", "b".repeat(20)));
+}
+
+#[test]
+fn no_message_is_only_a_marker_of_maths() {
+    let messages = split("$$\nabcdefghij klmnopq\n$$", &options(22));
+    assert!(messages.iter().all(|message| message.contains(char::is_alphabetic)), "{messages:?}");
+    assert_eq!(split("Intro.\n$$\nabcde\nfghij\n$$", &options(21))[0], "Intro.");
+}
+
+#[test]
+fn repairs_leave_most_of_a_message_to_its_text() {
+    let link = format!("[{}word](https://example.com/abcdef)", "word ".repeat(12));
+    assert_eq!(split(&link, &options(50)).concat().matches("https").count(), 1);
+    let fence = format!("```rust title=\"a rather long title\"\n{}```", "a = 1;\n".repeat(9));
+    assert!(split(&fence, &options(40))[1].starts_with("```rust\n"));
+}

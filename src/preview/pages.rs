@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use super::{Frame, display};
 use crate::SplitOptions;
-use crate::markdown::Source;
+
 use crate::splitter::Cutter;
 
 /// Cuts a growing text where [`split`](crate::split) will cut the whole of it. A frame costs time
@@ -60,11 +60,8 @@ impl Pages {
         let least = (text.len() - self.cutter.position()) / 4; // No unit has more bytes.
         let is_beyond_two_pages = least / 2 > options.max;
         let mut cutter = (!is_beyond_two_pages).then(|| self.cutter.provisional())?;
-        let mut pieces: Vec<_> = core::iter::from_fn(|| {
-            cutter.next(Source { text, complete: true }, options, None).ok()?
-        })
-        .take(3)
-        .collect();
+        let mut pieces: Vec<_> =
+            core::iter::from_fn(|| cutter.rest(text, options, None)).take(3).collect();
         if pieces.len() > 2 {
             return None;
         }

@@ -28,15 +28,10 @@ pub struct Block {
 impl Block {
     /// `earlier_gap` is the gap before `text`, if the piece is its first and that is not the start
     /// of all.
-    pub(super) fn new(
-        text: &str,
-        piece: Piece,
-        earlier_gap: &mut String,
-        after_flush: bool,
-    ) -> Self {
+    pub(crate) fn new(text: &str, piece: Piece, earlier_gap: &str, after_flush: bool) -> Self {
         let has_gap = piece.gap.start > 0 || !earlier_gap.is_empty();
         let gap = has_gap.then(|| [earlier_gap, &text[piece.gap]].concat());
-        earlier_gap.clear();
+
         let close = || [&text[piece.source.clone()], &piece.closing].concat();
         let (closed, reopened) = match (piece.opening, piece.repaired) {
             (Some(opening), Some(message)) => (close(), Some(Box::new((opening, message)))),

@@ -54,6 +54,8 @@ pub(crate) struct Cutter {
     gap_start: usize,
     draft: Option<Draft>,
     is_provisional: bool,
+    /// A piece is begun as soon as it can be, and not only when it could end.
+    pub begins_early: bool,
     /// How much text the last call to [`ready`](Self::ready) had, and what it had to wait for.
     seen: usize,
     wait: Wait,
@@ -80,6 +82,7 @@ impl Cutter {
     pub fn reconsider(&mut self, options: &SplitOptions, min: Option<usize>) {
         self.draft =
             self.draft.take().map(|draft| Draft::new(draft.start, draft.opening, options, min));
+        self.wait = Wait::default();
     }
 
     /// The next piece of a text that goes on, if it is certain. For callers that ask at any time.
@@ -96,6 +99,24 @@ impl Cutter {
         let next = self.next(Source { text, complete: false }, options, min);
         self.wait = *next.as_ref().err().unwrap_or(&Wait::default());
         next.ok()?
+    }
+
+    /// How much more text it takes for [`ready`](Self::ready) to give anything.
+    pub fn appetite(&self) -> Wait {
+        self.wait.moved(self.seen, 0)
+    }
+
+    /// The next piece, if the text ends here.
+    #[inline]
+    pub fn rest(
+        &mut self,
+        text: &str,
+        options: &SplitOptions,
+        min: Option<usize>,
+    ) -> Option<Piece> {
+        self.wait = Wait::default();
+        self.next(Source { text, complete: true }, options, min)
+            .expect("a complete text needs no wait")
     }
 
     /// The gap before the next piece, if nothing up to its end matters to the rest of the text.
@@ -115,7 +136,7 @@ impl Cutter {
     ///
     /// With `min`, a piece ends at the first preferred break that makes it so long. Without, it is
     /// filled.
-    pub fn next(
+    pub(super) fn next(
         &mut self,
         source: Source<'_>,
         options: &SplitOptions,
@@ -126,9 +147,7 @@ impl Cutter {
                 let (start, opening) = match self.begin(source, options) {
                     Ok(Some(begun)) => begun,
                     Ok(None) => return Ok(None),
-                    // Only between two pieces can the caller let go of the text before them.
-                    Err(wait) if self.from / 2 > options.max => return Err(wait),
-                    // Until that is worth it, nothing is lost by beginning when the piece could end.
+                    Err(wait) if self.begins_early => return Err(wait),
                     Err(wait) => {
                         let start = Place { at: self.from, line: self.line };
                         return Err(Draft::new(start, None, options, min)

@@ -21,7 +21,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 pub use block::Block;
-pub(crate) use cutter::Cutter;
+pub(crate) use cutter::{Cutter, Piece};
 pub use options::{BreakPreference, ChunkMode, SplitOptions};
 
 use crate::markdown::{self, Source, Wait};
@@ -38,12 +38,10 @@ use crate::{Machine, Time};
 /// # Ok::<(), chatflume::SettingsError>(())
 /// ```
 pub fn split<'a>(text: &'a str, options: &SplitOptions) -> Vec<Cow<'a, str>> {
-    let (source, mut cutter) = (Source { text, complete: true }, Cutter::default());
-    core::iter::from_fn(|| {
-        cutter.next(source, options, None).expect("a complete text needs no wait")
-    })
-    .map(|piece| piece.into_message(text))
-    .collect()
+    let mut cutter = Cutter::default();
+    core::iter::from_fn(|| cutter.rest(text, options, None))
+        .map(|piece| piece.into_message(text))
+        .collect()
 }
 
 /// What a [`Splitter`] or a [`Chunker`](crate::Chunker) is told.
@@ -110,37 +108,18 @@ impl Splitter {
         }
     }
 
-    /// Fills messages to `options` from here on.
-    pub(crate) fn fill_to(&mut self, options: SplitOptions) {
-        self.cutter.reconsider(&options, None);
-        (self.options, self.min, self.wait) = (options, None, Wait::default());
-    }
-
-    /// Drops what it holds, and goes on from the end of `sent` as if that had been cut already.
-    pub(crate) fn resume_after(&mut self, sent: &str) {
-        *self = Self {
-            text: sent.into(),
-            cutter: Cutter::starting_at(sent.len()),
-            ..Self::with_min(self.options.clone(), self.min)
-        };
-    }
-
-    /// How much more text, in bytes, it takes for anything to happen.
-    pub(crate) fn appetite(&self) -> Wait {
-        self.wait.moved(self.text.len(), 0)
-    }
-
     #[inline(never)]
     fn cut(&mut self, complete: bool) {
         let source = Source { text: &self.text, complete };
+        // Only at the start of a piece can the text before it be let go.
+        self.cutter.begins_early = self.text.len() / 2 > self.options.max;
         self.wait = loop {
             match self.cutter.next(source, &self.options, self.min) {
-                Ok(Some(piece)) => self.ready.push_back(Block::new(
-                    &self.text,
-                    piece,
-                    &mut self.gap,
-                    core::mem::take(&mut self.after_flush),
-                )),
+                Ok(Some(piece)) => {
+                    let after_flush = core::mem::take(&mut self.after_flush);
+                    self.ready.push_back(Block::new(&self.text, piece, &self.gap, after_flush));
+                    self.gap.clear();
+                }
                 Ok(None) => break Wait::default(),
                 Err(wait) => break wait,
             }
@@ -155,7 +134,7 @@ impl Splitter {
             self.wait = self.wait.moved(gap.end, 0);
         }
         // One allocation for the whole wait, where doubling would make several.
-        self.text.reserve(self.appetite().most.min(4096));
+        self.text.reserve(self.wait.most.saturating_sub(self.text.len()).min(4096));
     }
 
     fn flush(&mut self) {

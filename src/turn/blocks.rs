@@ -8,19 +8,22 @@ use super::revision::{Posted, Resume, ink};
 use crate::machine::earliest;
 use crate::markdown::Wait;
 use crate::outbox::{Kind, Outbox, Post, Reply};
+use crate::splitter::{Cutter, Piece};
 use crate::{
-    Block, BlockBreak, ChunkMode, Chunker, Coalescer, CoalescerEvent, Context, DelayEvent,
-    DelayScheduler, Machine, Role, Settings, SettingsError, SplitOptions, Splitter, TextEvent,
-    Time,
+    Block, BlockBreak, ChunkMode, Coalescer, CoalescerEvent, Context, DelayEvent, DelayScheduler,
+    Machine, Role, Settings, SettingsError, SplitOptions, Time,
 };
 
 #[derive(Debug)]
 pub(super) struct BlockLane {
     /// The limits of a whole message.
     options: SplitOptions,
-    /// A chunker that has seen no text.
-    fresh_chunker: Chunker,
-    chunker: Chunker,
+    /// How a segment starts to be cut, and how the open one is cut now.
+    first_sizes: Sizes,
+    sizes: Sizes,
+    /// What a [`Chunker`](crate::Chunker) runs, here over the text that the turn holds anyway.
+    cutter: Cutter,
+    after_flush: bool,
     /// In `newline` mode, paragraphs are not merged again.
     merges: bool,
     coalescer: Coalescer,
@@ -30,9 +33,7 @@ pub(super) struct BlockLane {
     pub reply: Reply,
     role: Role,
     segment: u64,
-    /// How much of the open segment the chunker has had.
-    fed: usize,
-    /// How much ink of it has gone to the outbox.
+    /// How much ink of the open segment has gone to the outbox.
     posted_ink: usize,
     /// After a revision: what was posted, until the new text has passed it, and then its old
     /// paragraphs.
@@ -41,6 +42,9 @@ pub(super) struct BlockLane {
     pub revised: bool,
     pub quota: Quota,
 }
+
+/// The limits of a block, and its least length unless it is filled.
+type Sizes = (SplitOptions, Option<usize>);
 
 #[derive(Debug)]
 struct Queued {
@@ -58,8 +62,7 @@ impl BlockLane {
         let blocks = &settings.blocks;
         let (min, chunk) = blocks.chunk.within(&options);
         let is_eager = blocks.break_at == BlockBreak::TextEnd;
-        let chunker =
-            if is_eager { Chunker::new(min, chunk)? } else { Chunker(Splitter::new(chunk)) };
+        let sizes = (chunk, is_eager.then_some(min));
         let merged = options
             .capped(blocks.coalesce.max_chars.unwrap_or(usize::MAX))
             .preference(blocks.chunk.break_preference);
@@ -71,8 +74,10 @@ impl BlockLane {
         Ok(Self {
             merges: options.mode == ChunkMode::Length,
             options,
-            fresh_chunker: chunker.clone(),
-            chunker,
+            first_sizes: sizes.clone(),
+            sizes,
+            cutter: Cutter::default(),
+            after_flush: false,
             coalescer,
             // The seed is turned over, so that the pauses do not follow the keys.
             delay: DelayScheduler::new(blocks.delay.min_ms..=blocks.delay.max_ms, !context.seed)?,
@@ -80,7 +85,7 @@ impl BlockLane {
             reply: Reply::default(),
             role: Role::Block,
             segment: 0,
-            fed: 0,
+
             posted_ink: 0,
             posted: None,
             old_paragraphs: BTreeSet::new(),
@@ -91,33 +96,27 @@ impl BlockLane {
 
     /// How much more text it takes for a block to be cut.
     pub fn appetite(&self) -> Wait {
-        if self.posted.is_some() { Wait::default() } else { self.chunker.0.appetite() }
+        if self.posted.is_some() { Wait::default() } else { self.cutter.appetite() }
     }
 
     /// Takes what is new in `text`, the open segment.
     pub fn feed(&mut self, now: Time, text: &str) {
         if self.catch_up(text, false) {
-            // In slices, so that the blocks of a huge delta meet the quota before they pile up.
-            while self.fed < text.len() {
-                let end = text.floor_char_boundary(self.fed + (1 << 16));
-                self.chunker.handle(now, TextEvent::Delta(&text[self.fed..end]));
-                self.fed = end;
-                self.collect(now);
+            while let Some(piece) = self.cutter.ready(text, &self.sizes.0, self.sizes.1) {
+                self.take(now, text, piece);
             }
         }
     }
 
-    /// Cuts all of `text` that is left. The blocks may still be merged with later ones.
+    /// Cuts all of `text` that is left. The blocks may still be merged with later ones. What follows
+    /// is read as a new line.
     pub fn end_run(&mut self, now: Time, text: &str) {
-        self.feed(now, text);
-        self.chunker.handle(now, TextEvent::Flush);
-        self.collect(now);
-    }
-
-    /// Takes the white space that `text` has gained between two runs as read. The chunker adds its
-    /// own.
-    pub fn skip_separator(&mut self, text: &str) {
-        self.fed = text.len();
+        if self.catch_up(text, false) {
+            while let Some(piece) = self.cutter.rest(text, &self.sizes.0, self.sizes.1) {
+                self.take(now, text, piece);
+            }
+            self.after_flush = true;
+        }
     }
 
     /// Lets all of `text` go out.
@@ -136,18 +135,25 @@ impl BlockLane {
     pub fn close(&mut self, now: Time, text: &str) {
         self.catch_up(text, true);
         self.flush(now, text);
-        self.chunker = self.fresh_chunker.clone();
-        (self.segment, self.fed, self.posted_ink) = (self.segment + 1, 0, 0);
+        self.start_over(0);
+        (self.segment, self.posted_ink) = (self.segment + 1, 0);
         self.old_paragraphs.clear();
     }
 
     /// What is cut from here on is the final reply: it fills messages and is never delayed.
     pub fn become_final(&mut self) {
         self.role = Role::Final;
-        self.fresh_chunker.0.fill_to(self.options.clone());
+        self.first_sizes = (self.options.clone(), None);
         if self.old_paragraphs.is_empty() {
-            self.chunker.0.fill_to(self.options.clone());
+            self.sizes = self.first_sizes.clone();
+            self.cutter.reconsider(&self.options, None);
         }
+    }
+
+    /// Cuts the open segment from `offset` on.
+    fn start_over(&mut self, offset: usize) {
+        (self.cutter, self.after_flush) = (Cutter::starting_at(offset), false);
+        self.sizes = self.first_sizes.clone();
     }
 
     /// The open segment, which was `old`, starts over. What has not been posted of it never will
@@ -161,7 +167,7 @@ impl BlockLane {
             }
             !is_void
         });
-        (self.chunker, self.fed) = (self.fresh_chunker.clone(), 0);
+        self.start_over(0);
         match &mut self.posted {
             Some(posted) => posted.rewind(),
             None => self.posted = (self.posted_ink > 0).then(|| Posted::new(old, self.posted_ink)),
@@ -176,13 +182,13 @@ impl BlockLane {
         else {
             return false;
         };
-        (self.posted, self.fed, self.posted_ink) = (None, offset, ink(&text[..offset]));
-        self.chunker.0.resume_after(&text[..offset]);
+        (self.posted, self.posted_ink) = (None, ink(&text[..offset]));
+        self.start_over(offset);
         self.revised |= !old_paragraphs.is_empty();
         self.old_paragraphs.extend(old_paragraphs);
         if !self.old_paragraphs.is_empty() {
             // One block to a paragraph, so that those which the chat holds can be left out.
-            self.chunker.0.fill_to(self.options.clone().mode(ChunkMode::Newline));
+            self.sizes = (self.options.clone().mode(ChunkMode::Newline), None);
         }
         true
     }
@@ -204,18 +210,21 @@ impl BlockLane {
         self.delay.skip_pauses();
     }
 
-    /// Moves blocks from the chunker through the coalescer to the delay.
-    fn collect(&mut self, now: Time) {
-        while let Some(block) = self.chunker.poll(now) {
-            if self.old_paragraphs.remove(block.text()) {
-                self.coalescer.handle(now, CoalescerEvent::Flush);
-                continue;
-            }
+    /// Gives the coalescer a piece of `text`.
+    fn take(&mut self, now: Time, text: &str, piece: Piece) {
+        let block = Block::new(text, piece, "", core::mem::take(&mut self.after_flush));
+        let is_new = !self.old_paragraphs.remove(block.text());
+        if is_new {
             self.coalescer.handle(now, CoalescerEvent::Block(block));
-            if !self.merges {
-                self.coalescer.handle(now, CoalescerEvent::Flush);
-            }
         }
+        if !is_new || !self.merges {
+            self.coalescer.handle(now, CoalescerEvent::Flush);
+        }
+        self.collect(now);
+    }
+
+    /// Moves blocks from the coalescer to the delay.
+    fn collect(&mut self, now: Time) {
         while let Some(block) = self.coalescer.poll(now) {
             self.queue(now, block);
         }

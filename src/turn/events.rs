@@ -142,7 +142,6 @@ impl Turn {
             Lane::Blocks(lane) if lane.is_eager => {
                 lane.end_run(self.now, self.transcript.text());
                 self.transcript.end_run(true);
-                lane.skip_separator(self.transcript.text());
             }
             _ => self.transcript.end_run(false),
         }
@@ -217,7 +216,8 @@ impl Turn {
             }
             _ if self.phase == Phase::Paused && !self.hide_narration => self.close_segment(),
             (Lane::Blocks(lane), ..) if lane.is_eager && self.transcript.is_at_rest() => {
-                lane.flush(self.now, self.transcript.text())
+                lane.flush(self.now, self.transcript.text());
+                self.transcript.end_run(true);
             }
             (Lane::Blocks(lane), ..) => lane.release(self.now),
             _ => {}
