@@ -129,6 +129,20 @@ fn any_turn(seed: u64, percent: u8) -> Run {
     run
 }
 
+#[test]
+#[cfg(target_pointer_width = "64")]
+fn text_that_moves_up_a_page_stays_in_sight() {
+    any_turn(96_876, 5);
+    any_turn(812_205, 5);
+}
+
+#[test]
+#[cfg(target_pointer_width = "64")]
+fn a_page_whose_outcome_comes_late_is_neither_out_of_order_nor_emptied() {
+    any_turn(679_731, 5);
+    any_turn(747_274, 15);
+}
+
 /// The guarantees leave many choices open: when to retry, what to fall back to, what to flag.
 #[test]
 #[cfg(target_pointer_width = "64")] // A seed gives other lengths elsewhere.

@@ -51,9 +51,18 @@ impl Outbox {
                 None => self.settled += 1,
             }
         };
+        // The page above is saving its last edit, so it may lack text that has moved up to it.
+        let slot = &self.slots[index];
+        let above = index.checked_sub(1).filter(|_| slot.continues).map(|above| &self.slots[above]);
+        if step == Step::Edit
+            && !slot.only_grows()
+            && above.is_some_and(|above| above.stage < Stage::Sealed && !above.is_current())
+        {
+            return None;
+        }
         let mut later = index + 1;
         while step == Step::Edit
-            && !self.slots[index].only_grows()
+            && !self.slots[index].keeps_words()
             && self.slots.get(later).is_some_and(|slot| slot.continues)
         {
             match self.step_at(later) {
@@ -109,10 +118,12 @@ impl Outbox {
         }
     }
 
+    /// Those not shown too, since a late outcome may yet put one in the chat.
     pub(super) fn misplace_pages_after(&mut self, index: usize) {
-        let later = self.slots.range_mut(index + 1..).take_while(|slot| {
-            slot.continues && slot.shown.is_some() && slot.place != Place::Wrong
-        });
+        let later = self
+            .slots
+            .range_mut(index + 1..)
+            .take_while(|slot| slot.continues && slot.place != Place::Wrong);
         later.for_each(|slot| slot.place = Place::Wrong);
     }
 
@@ -126,7 +137,8 @@ impl Outbox {
     fn wind_down(&mut self, index: usize) -> Option<Step> {
         let slot = &self.slots[index];
         let may_call = self.health == Health::Halted && !slot.lacks_id();
-        let can_trim = self.next_page(index).is_some_and(|next| next.takes_over(slot));
+        let can_trim =
+            !slot.is_given_up && self.next_page(index).is_some_and(|next| next.takes_over(slot));
         if slot.stage != Stage::Committed {
             return None;
         }

@@ -152,16 +152,28 @@ impl Slot {
 
     /// Whether it is sure to show all the words that writing the page `above` would take from that.
     pub fn takes_over(&self, above: &Self) -> bool {
-        let [own, other] = [self, above].map(|slot| slot.shown.as_ref().map_or("", Shown::answer));
-        let mut kept = own.chars();
-        let mut moved =
-            other[common_len(other, &above.text)..].chars().filter(|c| c.is_alphanumeric());
-        self.only_grows() && (self.is_current() || moved.all(|c| kept.any(|own| own == c)))
+        let moved = &above.answer()[common_len(above.answer(), &above.text)..];
+        self.only_grows()
+            && (self.is_current() && !self.is_given_up || has_words(self.answer(), moved))
+    }
+
+    /// Whether writing its text can take no word away, though it may put some before them.
+    pub fn keeps_words(&self) -> bool {
+        self.only_grows()
+            || self
+                .shown
+                .as_ref()
+                .is_some_and(|shown| !shown.unsure && has_words(&self.text, shown.answer()))
+    }
+
+    /// The part of the answer that the chat shows in it.
+    fn answer(&self) -> &str {
+        self.shown.as_ref().map_or("", Shown::answer)
     }
 
     /// How much of its text the chat shows, unless that shows something else too.
     fn shown_len(&self) -> Option<usize> {
-        let shown = self.shown.as_ref().map_or("", Shown::answer);
+        let shown = self.answer();
         let common = common_len(shown, &self.text);
         // A draft may end in markers that were added for display.
         shown[common..].chars().all(|c| c.is_whitespace() || "*_~`>".contains(c)).then_some(common)
@@ -339,4 +351,10 @@ fn common_len(a: &str, b: &str) -> usize {
     let from = 32 * blocks.take_while(|(left, right)| left == right).count();
     let bytes = left[from..].iter().zip(&right[from..]);
     a.floor_char_boundary(from + bytes.take_while(|(left, right)| left == right).count())
+}
+
+/// Whether the letters and digits of `part` stand in `text`, in a row.
+fn has_words(text: &str, part: &str) -> bool {
+    let [text, part] = [text, part].map(|text| text.replace(|c: char| !c.is_alphanumeric(), ""));
+    text.contains(&part)
 }
