@@ -28,7 +28,7 @@ impl Unit {
             Self::Bytes => text.len(),
             _ if text.is_ascii() => text.len(),
             Self::Chars => text.chars().count(),
-            Self::Utf16 => text.as_bytes().chunks(8 * 127).map(utf16_len).sum(),
+            Self::Utf16 => text.as_bytes().chunks(32 * 127).map(utf16_len).sum(),
         }
     }
 
@@ -51,21 +51,21 @@ impl Unit {
     }
 }
 
-/// Counts eight bytes at a time. Each adds at most two to its own byte of a sum, so 127 words fit.
+/// Counts at most 127 rows of 32 bytes, so that the sum of each column stays in a byte. That lets
+/// the loop use vector instructions.
 fn utf16_len(utf8: &[u8]) -> usize {
-    const ONES: u64 = u64::from_ne_bytes([1; 8]);
-    let units = |word: u64| {
-        let starts_char = !word >> 7 | word >> 6;
-        let needs_pair = word >> 7 & word >> 6 & word >> 5 & word >> 4;
-        (starts_char & ONES) + (needs_pair & ONES)
-    };
-    let (words, rest) = utf8.as_chunks();
-    // A byte that starts no character counts for nothing.
-    let mut sums = units(rest.iter().fold(ONES << 7, |word, &byte| word << 8 | u64::from(byte)));
-    for &word in words {
-        sums += units(u64::from_ne_bytes(word));
+    let (rows, rest) = utf8.as_chunks::<32>();
+    // The filler starts no character.
+    let (mut columns, mut last) = ([0; 32], [0x80; 32]);
+    last[..rest.len()].copy_from_slice(rest);
+    for part in [rows, &[last]] {
+        for row in part {
+            for at in 0..32 {
+                columns[at] += u8::from(row[at] as i8 >= -0x40) + u8::from(row[at] >= 0xF0);
+            }
+        }
     }
-    sums.to_ne_bytes().into_iter().map(usize::from).sum()
+    columns.into_iter().map(u16::from).sum::<u16>().into()
 }
 
 /// The size of a Markdown message once it is rendered for a platform.

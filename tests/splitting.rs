@@ -353,3 +353,13 @@ fn repairs_leave_most_of_a_message_to_its_text() {
     let fence = format!("```rust title=\"a rather long title\"\n{}```", "a = 1;\n".repeat(9));
     assert!(split(&fence, &options(40))[1].starts_with("```rust\n"));
 }
+
+#[test]
+fn utf16_is_counted_exactly_at_any_length() {
+    for unit in ["🚀", "é", "a今🚀"] {
+        for times in (0..70).chain([1015, 1016, 1017, 5000]) {
+            let text = unit.repeat(times);
+            assert_eq!(Unit::Utf16.count(&text), text.encode_utf16().count());
+        }
+    }
+}

@@ -8,9 +8,11 @@ process.chdir(import.meta.dirname);
 const run = (command, ...args) => execFileSync(command, args, { stdio: "inherit" });
 const TARGET = "wasm32-unknown-unknown";
 
-// Panic messages would otherwise carry the paths of the machine that built the package.
 process.env.CARGO_ENCODED_RUSTFLAGS = [
   "-Ctarget-feature=+simd128",
+  // A build for size leaves this pass out.
+  "-Cpasses=loop-vectorize",
+  // Panic messages would otherwise carry the paths of the machine that built the package.
   `--remap-path-prefix=${homedir()}=~`,
   `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=cargo`,
   `--remap-path-prefix=${resolve("../..")}=chatflume`,
