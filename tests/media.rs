@@ -249,3 +249,15 @@ fn the_hosts_attachment_lets_no_hidden_narration_out() {
         ["a.png", "Done."]
     );
 }
+
+#[test]
+fn after_a_text_end_the_hosts_attachment_closes_the_segment_in_any_layer() {
+    for settings in [final_only(), blocks(1, 99)] {
+        let script = Script::new()
+            .stream("Here it is")
+            .event(common::TEXT_END)
+            .event(Event::Media { url: "a.png", voice: false });
+        let run = play(&settings, script.event(common::snapshot("")).stream("More.").finish());
+        assert_eq!(run.chat.texts(), ["Here it is", "a.png", "More."]);
+    }
+}

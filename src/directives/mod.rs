@@ -87,7 +87,8 @@ impl Directives {
 
     /// Whether a message could end here, and the next one start afresh.
     pub fn is_at_rest(&mut self) -> bool {
-        !self.probe.in_fence(&self.text) && !markdown::is_unfinished(&self.text)
+        !self.probe.in_fence(&self.text)
+            && (self.state == State::AfterRun || !markdown::is_unfinished(&self.text))
     }
 
     /// Ends a run of text. The next starts a paragraph if `parts`, or unless it plainly goes on
