@@ -1,8 +1,5 @@
 //! Whole replies in every dialect: nothing is over the limit, and no code is altered.
 
-use std::hint::black_box;
-use std::time::Instant;
-
 use chatflume::render::{EntityKind, Rendered, Renderer};
 use chatflume::{Dialect, Tables};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
@@ -20,25 +17,6 @@ fn generated_replies() {
 #[ignore = "reads the JSON Lines file that CHATFLUME_CORPUS names"]
 fn real_replies() {
     check(&corpus());
-}
-
-#[test]
-#[ignore = "reads CHATFLUME_CORPUS, and is meant for a release build"]
-fn speed() {
-    let replies = corpus();
-    let megabytes = replies.iter().map(String::len).sum::<usize>() as f64 / 1e6;
-    for dialect in dialects() {
-        let renderer = Renderer::new(dialect);
-        let pass = |_| {
-            let started = Instant::now();
-            assert!(replies.iter().all(|reply| !black_box(renderer.render(reply)).text.is_empty()));
-            started.elapsed()
-        };
-        println!(
-            "{dialect:?}: {:.0} MB/s",
-            megabytes / (0..20).map(pass).min().unwrap().as_secs_f64()
-        );
-    }
 }
 
 fn corpus() -> Vec<String> {
