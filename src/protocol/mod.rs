@@ -1,4 +1,5 @@
-//! The line protocol: a [`Dispatcher`] that reads and writes JSON. `docs/protocol.md` describes it.
+//! The line protocol: a [`Dispatcher`](crate::Dispatcher) that reads and writes JSON.
+//! `docs/protocol.md` describes it.
 //!
 //! ```
 //! use chatflume::Time;
