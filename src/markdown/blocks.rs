@@ -1,5 +1,7 @@
 //! Block structure, a line at a time: which quotes and list items are open, and what is in them.
 
+use alloc::string::String;
+use core::iter::repeat_n;
 use core::ops::Range;
 
 use smallvec::SmallVec;
@@ -174,6 +176,30 @@ impl Blocks {
             }
         }
         containers.len()
+    }
+
+    /// The state once `text[line]` has been read too.
+    pub fn after(&self, text: &[u8], line: Range<usize>) -> Self {
+        let mut after = self.clone();
+        after.read(text, line);
+        after
+    }
+
+    /// Whether the two would read any text alike, given that they have read the same line last.
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        (self.leaf, self.maths) == (other.leaf, other.maths) && self.containers == other.containers
+    }
+
+    /// What a line starts with in order to stay in every container.
+    pub fn prefix(&self) -> String {
+        let mut prefix = String::new();
+        for container in &self.containers {
+            match *container {
+                Container::Quote => prefix.push_str("> "),
+                Container::Item { width, .. } => prefix.extend(repeat_n(' ', width.into())),
+            }
+        }
+        prefix
     }
 
     /// Notes that the line last read has grown.

@@ -138,7 +138,9 @@ impl Scanner {
             (self.next, self.blocks) = (line, Blocks::default());
             // That line is good only for the break after it.
             (self.skimmed_prose_to, self.skimmed_to) = (count, count + 1);
-        } else if self.blocks.containers.is_empty() {
+        } else if self.blocks.containers.is_empty()
+            || skim::all_start_with(text, from..=offset, &self.blocks.prefix())
+        {
             let end = offset.saturating_sub(short).max(from);
             let Some(line) = skim::last_line(text, from..end) else { return };
             (self.next, self.skimmed_to) = (line, count);

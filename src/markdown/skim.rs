@@ -2,9 +2,9 @@
 //!
 //! Only a fence at the top level outlives a blank line that is followed by ink in the first column.
 //! So between two fence markers, a reader can go straight to the last such line, or in a fence to
-//! any line.
+//! any line that its containers reach.
 
-use core::ops::Range;
+use core::ops::{Range, RangeInclusive};
 
 use super::syntax::{is_markup, run};
 
@@ -25,6 +25,21 @@ pub(crate) fn markers(text: &[u8]) -> impl Iterator<Item = usize> {
 /// The start of the line in which `within` ends, if it is not the first.
 pub(super) fn last_line(text: &[u8], within: Range<usize>) -> Option<usize> {
     memchr::memrchr2(b'\n', b'\r', &text[within.clone()]).map(|at| within.start + at + 1)
+}
+
+/// Whether each line that starts `within` has `prefix`, or is blank but for the ink of that.
+pub(super) fn all_start_with(text: &[u8], within: RangeInclusive<usize>, prefix: &str) -> bool {
+    let (from, bare) = (*within.start(), prefix.trim_end().as_bytes());
+    let has = |start: usize, prefix: &[u8]| {
+        text[start..].iter().zip(prefix).take_while(|(a, b)| a == b).count() == prefix.len()
+    };
+    let later = memchr::memchr2_iter(b'\n', b'\r', &text[from..*within.end()])
+        .map(|at| from + at + 1)
+        .filter(|&start| !matches!(text[start - 1..], [b'\r', b'\n', ..]));
+    [from].into_iter().chain(later).all(|start| {
+        has(start, prefix.as_bytes())
+            || has(start, bare) && matches!(text.get(start + bare.len()), Some(b'\n' | b'\r'))
+    })
 }
 
 /// Where to go on in `within`, which has no marker and starts in no fence: at the last line of

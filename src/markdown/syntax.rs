@@ -44,6 +44,11 @@ impl<'a> Cursor<'a> {
         self.ink += len;
         self.ink_column += len;
         self.column = self.ink_column;
+        if self.line.get(self.ink).is_some_and(|&byte| byte > b' ') {
+            return;
+        }
+        let spaces = run(self.rest(), b' ');
+        (self.ink, self.ink_column) = (self.ink + spaces, self.ink_column + spaces);
         while let Some(&byte @ (b' ' | b'\t')) = self.line.get(self.ink) {
             self.ink += 1;
             self.ink_column = next_column(self.ink_column, byte);
@@ -143,25 +148,26 @@ pub(super) fn is_rule(rest: &[u8]) -> bool {
 /// Whether `rest` is the `|---|` row that turns the line above it into a table's header.
 pub(super) fn is_delimiter_row(rest: &[u8], above: &[u8]) -> bool {
     fn is_dashes(cell: &[u8]) -> bool {
-        let cell = cell.trim_ascii();
+        let cell = &cell[cell.iter().take_while(|&&byte| is_space(byte)).count()..];
         let cell = cell.strip_prefix(b":").unwrap_or(cell);
-        let cell = cell.strip_suffix(b":").unwrap_or(cell);
-        !cell.is_empty() && run(cell, b'-') == cell.len()
+        let (dashes, rest) = cell.split_at(run(cell, b'-'));
+        !dashes.is_empty() && is_blank(rest.strip_prefix(b":").unwrap_or(rest))
     }
     !rest.starts_with(b"- ")
-        && rest.iter().all(|byte| matches!(byte, b'|' | b'-' | b':' | b' ' | b'\t'))
         && rest.contains(&b'|')
         && above.contains(&b'|')
-        && cells(rest).all(is_dashes)
-        && cells(rest).count() == cells(above).count()
+        && cells(rest)
+            .try_fold(0, |count, cell| is_dashes(cell).then_some(count + 1))
+            .is_some_and(|count| count == cells(above).count())
 }
 
 fn cells(row: &[u8]) -> impl Iterator<Item = &[u8]> {
     let row = row.trim_ascii();
     let row = row.strip_prefix(b"|").unwrap_or(row);
     let row = row.strip_suffix(b"|").filter(|row| !row.ends_with(b"\\")).unwrap_or(row);
-    let mut before = 0;
-    row.split(move |&byte| core::mem::replace(&mut before, byte) != b'\\' && byte == b'|')
+    let pipes = memchr::memchr_iter(b'|', row).filter(|&at| !row[..at].ends_with(b"\\"));
+    let mut start = 0;
+    pipes.chain([row.len()]).map(move |end| &row[core::mem::replace(&mut start, end + 1)..end])
 }
 
 /// The first run of exactly `len` backticks that starts `within`, or else where the search stopped.
@@ -227,7 +233,16 @@ pub(crate) fn is_markup(byte: u8) -> bool {
 /// How many times `byte` stands at the start of `bytes`.
 #[inline]
 pub(super) fn run(bytes: &[u8], byte: u8) -> usize {
-    bytes.iter().take_while(|&&other| other == byte).count()
+    // Eight at a time, which spares an indent or a fence a branch for each byte.
+    let mut len = 0;
+    while let Some(&word) = bytes[len..].first_chunk() {
+        let others = u64::from_le_bytes(word) ^ u64::from_le_bytes([byte; 8]);
+        if others != 0 {
+            return len + others.trailing_zeros() as usize / 8;
+        }
+        len += 8;
+    }
+    len + bytes[len..].iter().take_while(|&&other| other == byte).count()
 }
 
 fn is_space(byte: u8) -> bool {

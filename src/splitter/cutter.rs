@@ -217,17 +217,17 @@ impl Cutter {
             self.scanner.forget_before(index, None);
             return Ok(Some((Place { at: line.start, line: index }, None)));
         }
-        let after = self.scanner.blocks_after(source.bytes(), index);
-        let opening =
-            repair::lead(text, &line, &after, mid_line.is_some(), options).map(|lead| Opening {
-                blocks: if mid_line.is_some() {
-                    after.clone()
-                } else {
-                    self.scanner.blocks_before(source.bytes(), index)
-                },
-                mid_line: mid_line.is_some(),
-                lead: lead + &self.reopen,
-            });
+        let (blocks, after);
+        if mid_line.is_some() {
+            blocks = self.scanner.blocks_after(source.bytes(), index);
+            after = blocks.clone();
+        } else {
+            blocks = self.scanner.blocks_before(source.bytes(), index);
+            after = blocks.after(source.bytes(), line.start..line.end);
+        }
+        let opening = repair::lead(text, &line, &after, mid_line.is_some(), options).map(|lead| {
+            Opening { blocks, mid_line: mid_line.is_some(), lead: lead + &self.reopen }
+        });
         let starts_quoted_code = shape.kind == Kind::FenceOpen
             && text[self.from.min(line.start)..line.start]
                 .lines()

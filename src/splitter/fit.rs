@@ -179,7 +179,7 @@ impl Reader<'_> {
         // The rest fits. Its lines are read only as far as they might leave a fence open.
         let (end, mut line) = (text.trim_end().len(), start.line);
         if let Some(marker) = markdown::markers(&text.as_bytes()[start.at..]).last() {
-            line = self.scanner.line_before(self.source, start.at + marker + 1)?;
+            line = self.scanner.line_before(self.source, start.at + marker + 3)?;
         }
         if matches!(self.scanner.known(line).shape.kind, Kind::FenceOpen | Kind::Code) {
             line = self.scanner.line_before(self.source, end)?;

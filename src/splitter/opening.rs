@@ -50,9 +50,13 @@ impl Opening {
                     inherited = inherited.min(was.kept.into());
                 }
                 let is_first = line.start == 0;
-                let now = read_alike(&mut message, start, &mut alone, &was, is_first)
-                    .ok_or(line.start)?;
-                if was.root && now.root && !is_first {
+                read_alike(&mut message, start, &mut alone, &was, is_first).ok_or(line.start)?;
+                let is_dedented = |open: &[Container]| {
+                    open.iter().any(|&container| container != Container::Quote)
+                };
+                if !is_dedented(&original.containers[..inherited.min(original.containers.len())])
+                    && alone.agrees_with(&original)
+                {
                     break;
                 }
             }
@@ -94,38 +98,31 @@ fn read_alike(
     alone: &mut Blocks,
     was: &Shape,
     is_first: bool,
-) -> Option<Shape> {
+) -> Option<()> {
     let before = alone.clone();
-    let mut read = |message: &str, start: usize| {
-        *alone = before.clone();
-        alone.read(message.as_bytes(), start..message.len())
-    };
-    let now = read(message, start);
+    let now = alone.read(message.as_bytes(), start..message.len());
     if is_first {
         // A list is numbered from its first item, so this one must say what it showed.
         if let Some(number) = was.number.filter(|number| start == 0 && number.counts_up)
-            && let Some(digits) =
-                message[start..].find(|c: char| c.is_ascii_digit()).map(|offset| start + offset)
+            && let Some(digits) = message.find(|c: char| c.is_ascii_digit())
         {
             let len = message[digits..].bytes().take_while(u8::is_ascii_digit).count();
             message.replace_range(digits..digits + len, &number.value.to_string());
-            let now = read(message, start);
+            *alone = before.after(message.as_bytes(), 0..message.len());
             alone.keep_counting();
-            return Some(now);
         }
-        return Some(now);
+        return Some(());
     }
     if reads_alike(was, &now) {
-        return Some(now);
+        return Some(());
     }
     // Text that has lost its indentation would take in the next item, but for a blank line.
     let quotes = message[start..].bytes().take_while(|byte| matches!(byte, b'>' | b' ')).count();
     let blank = message[start..start + quotes].trim_end().to_string() + "\n";
     message.insert_str(start, &blank);
-    *alone = before;
-    alone.read(message.as_bytes(), start..start + blank.len() - 1);
-    Some(alone.read(message.as_bytes(), start + blank.len()..message.len()))
-        .filter(|now| was.kind != Kind::MoreText && reads_alike(was, now))
+    *alone = before.after(message.as_bytes(), start..start + blank.len() - 1);
+    let now = alone.read(message.as_bytes(), start + blank.len()..message.len());
+    (was.kind != Kind::MoreText && reads_alike(was, &now)).then_some(())
 }
 
 fn reads_alike(was: &Shape, now: &Shape) -> bool {

@@ -39,14 +39,7 @@ impl Reader<'_> {
                 return Ok(closing);
             }
             closing.text.push('\n');
-            for container in &blocks.containers {
-                match *container {
-                    Container::Quote => closing.text.push_str("> "),
-                    Container::Item { width, .. } => {
-                        closing.text.extend(repeat_n(' ', width.into()))
-                    }
-                }
-            }
+            closing.text.push_str(&blocks.prefix());
             match (blocks.leaf, maths) {
                 (Leaf::Fenced(fence), _) => closing.text.extend(
                     repeat_n(' ', fence.indent).chain(repeat_n(char::from(fence.byte), fence.len)),

@@ -2,7 +2,7 @@
 
 use super::rank::{Rank, Reader};
 use super::ruler::Ruler;
-use crate::markdown::{Ending, Kind, Known, Wait};
+use crate::markdown::{self, Ending, Kind, Known, Wait};
 
 /// A place where a piece can end.
 #[derive(Clone, Copy, Debug)]
@@ -85,10 +85,23 @@ impl Reader<'_> {
             return Ok(true);
         }
         let mut from = Place { at: edge, line: self.scanner.line_before(self.source, edge)? };
+        if least > Rank::Row && self.is_code_throughout(from.line, &mut room) {
+            return Ok(false);
+        }
         let found = self.first_break(least, ink, &mut from, &mut room);
         // Each new try starts the whole choice again, so it is not made for every line.
         let patient = self.source.wait(edge).most + 64;
         found.map(|found| found.is_some()).map_err(|wait| wait.not_before(patient.min(wait.most)))
+    }
+
+    /// Whether line `index` is plainly in a fence that goes on past `room`.
+    fn is_code_throughout(&self, index: usize, room: &mut Ruler) -> bool {
+        let (text, line) = (self.source.text, self.scanner.known(index));
+        (line.shape.kind, line.shape.kept) == (Kind::Code, 0)
+            && room.edge(text).is_some_and(|edge| {
+                let code = &text.as_bytes()[line.start.min(edge)..edge];
+                markdown::markers(code).next().is_none() && !text[edge..].trim_start().is_empty()
+            })
     }
 
     /// The last break of rank `least` or better that is past `floor` and not past `edge`.
