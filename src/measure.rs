@@ -32,15 +32,6 @@ impl Unit {
         }
     }
 
-    /// The most bytes that one unit can stand for.
-    pub(crate) fn most_bytes(self) -> usize {
-        match self {
-            Self::Utf16 => 3,
-            Self::Chars => 4,
-            Self::Bytes => 1,
-        }
-    }
-
     /// The length of the widest character, and so the least limit that can carry any text.
     pub(crate) fn widest(self) -> usize {
         match self {

@@ -22,7 +22,7 @@ pub struct Block {
     closed: String,
     closing: usize,
     /// For a block that starts inside something: how it is reopened, and the result.
-    reopened: Option<Box<(Opening, String)>>,
+    reopened: Option<(Box<Opening>, String)>,
 }
 
 impl Block {
@@ -34,7 +34,7 @@ impl Block {
 
         let close = || [&text[piece.source.clone()], &piece.closing].concat();
         let (closed, reopened) = match (piece.opening, piece.repaired) {
-            (Some(opening), Some(message)) => (close(), Some(Box::new((opening, message)))),
+            (Some(opening), Some(message)) => (close(), Some((opening, message))),
             (_, repaired) => (repaired.unwrap_or_else(close), None),
         };
         Self { gap, after_flush, closed, closing: piece.closing.len(), reopened }
@@ -62,8 +62,8 @@ impl Block {
             None => [&self.closed, "\n\n", next.text()],
         };
         let closed = parts.concat();
-        let reopened = match self.reopened.as_deref() {
-            Some((opening, _)) => Some(Box::new((opening.clone(), opening.apply(&closed).ok()?))),
+        let reopened = match &self.reopened {
+            Some((opening, _)) => Some((opening.clone(), opening.apply(&closed).ok()?)),
             None => None,
         };
         let joined = Self {

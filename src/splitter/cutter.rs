@@ -7,6 +7,7 @@
 //! ```
 
 use alloc::borrow::Cow;
+use alloc::boxed::Box;
 use alloc::string::String;
 use core::ops::Range;
 
@@ -23,7 +24,7 @@ pub(crate) struct Piece {
     /// What was left out between the piece before and this one.
     pub gap: Range<usize>,
     pub source: Range<usize>,
-    pub(super) opening: Option<Opening>,
+    pub(super) opening: Option<Box<Opening>>,
     pub(super) closing: String,
     /// The message, if it is not just the source.
     pub(super) repaired: Option<String>,
@@ -196,7 +197,7 @@ impl Cutter {
         &mut self,
         source: Source<'_>,
         options: &SplitOptions,
-    ) -> Known<Option<(Place, Option<Opening>)>> {
+    ) -> Known<Option<(Place, Option<Box<Opening>>)>> {
         let Some((line, ink)) = self.next_ink(source)? else { return Ok(None) };
         let (text, index, shape) = (source.text, self.line, line.shape);
         self.inline.forget_before(self.from);
@@ -226,7 +227,7 @@ impl Cutter {
             after = blocks.after(source.bytes(), line.start..line.end);
         }
         let opening = repair::lead(text, &line, &after, mid_line.is_some(), options).map(|lead| {
-            Opening { blocks, mid_line: mid_line.is_some(), lead: lead + &self.reopen }
+            Box::new(Opening { blocks, mid_line: mid_line.is_some(), lead: lead + &self.reopen })
         });
         let starts_quoted_code = shape.kind == Kind::FenceOpen
             && text[self.from.min(line.start)..line.start]

@@ -1,5 +1,6 @@
 //! Finds the end of one piece, such that the message fits with its repairs.
 
+use alloc::boxed::Box;
 use alloc::string::String;
 use core::ops::Range;
 
@@ -15,7 +16,7 @@ use crate::markdown::{self, Kind, Known, Wait};
 #[derive(Clone, Debug)]
 pub(super) struct Draft {
     pub start: Place,
-    pub opening: Option<Opening>,
+    pub opening: Option<Box<Opening>>,
     room: Ruler,
     /// Measures out the least length, if the piece ends at the first preferred break past that.
     minimum: Option<Ruler>,
@@ -26,7 +27,7 @@ pub(super) struct Draft {
 impl Draft {
     pub fn new(
         start: Place,
-        opening: Option<Opening>,
+        opening: Option<Box<Opening>>,
         options: &SplitOptions,
         min: Option<usize>,
     ) -> Self {
@@ -34,7 +35,7 @@ impl Draft {
         let minimum = min.map(|min| Ruler::new(start.at, min.saturating_sub(1), options.unit));
         Self {
             start,
-            room: room(start, opening.as_ref(), options),
+            room: room(start, opening.as_deref(), options),
             opening,
             minimum,
             searched: None,
@@ -198,7 +199,7 @@ impl Reader<'_> {
         let (text, start) = (self.source.text, draft.start);
         let floor = floor.filter(|_| self.options.mode == ChunkMode::Length);
         if is_line_cap && text.as_bytes().get(edge) == Some(&b'\n') {
-            let mut room = room(start, draft.opening.as_ref(), self.options).without_line_cap();
+            let mut room = room(start, draft.opening.as_deref(), self.options).without_line_cap();
             if let Some(found) = self.settle(start, floor, edge, Rank::Row)? {
                 return Ok(found);
             }

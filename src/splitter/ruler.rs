@@ -38,9 +38,13 @@ impl Ruler {
     /// The offset of the first character that does not fit, if it has arrived.
     #[inline]
     pub fn edge(&mut self, text: &str) -> Option<usize> {
-        // No character has more units than bytes, so this many bytes surely fit.
-        let is_short = text.len().saturating_sub(self.at) <= self.units && self.newlines.is_none();
-        if is_short { None } else { self.measure(text) }
+        if self.plainly_holds(text) { None } else { self.measure(text) }
+    }
+
+    /// Whether all of `text` fits without counting, since no character has more units than bytes.
+    #[inline]
+    pub fn plainly_holds(&self, text: &str) -> bool {
+        text.len().saturating_sub(self.at) <= self.units && self.newlines.is_none()
     }
 
     fn measure(&mut self, text: &str) -> Option<usize> {
@@ -79,12 +83,6 @@ impl Ruler {
         {
             (self.at, self.spent, self.units) = (other.at, other.spent, units);
         }
-    }
-
-    /// Whether all of `text` fits.
-    pub fn holds(&mut self, text: &str) -> bool {
-        text.len().saturating_sub(self.at) / self.unit.most_bytes() <= self.units
-            && self.edge(text).is_none()
     }
 
     /// Waits until the edge could have arrived.

@@ -81,7 +81,7 @@ impl Reader<'_> {
         }
         let ink = self.source.skip(cut.end, char::is_whitespace)?;
         let mut room = Ruler::message(ink, "", self.options);
-        if ink >= edge || self.source.complete && room.holds(self.source.text) {
+        if ink >= edge || self.source.complete && room.plainly_holds(self.source.text) {
             return Ok(true);
         }
         let mut from = Place { at: edge, line: self.scanner.line_before(self.source, edge)? };
