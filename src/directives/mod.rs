@@ -122,6 +122,9 @@ impl Directives {
     /// Takes from the front of `input` until something is found. What it leaves must be offered
     /// again.
     pub fn read<'a>(&mut self, input: &mut Source<'a>) -> Option<Found<'a>> {
+        if self.state == State::InLine && !self.tags.is_reasoning() {
+            self.pass_plain_lines(input);
+        }
         while !input.text.is_empty() {
             let step = match self.state {
                 _ if self.tags.is_reasoning() => self.read_reasoning(input),
@@ -151,6 +154,16 @@ impl Directives {
         None
     }
 
+    /// Passes on the lines that end before any trace of a directive, and returns whether it did.
+    fn pass_plain_lines(&mut self, input: &mut Source<'_>) -> bool {
+        let plain = if self.text.is_empty() { 0 } else { plain_lines(input.bytes()) };
+        if plain > 0 {
+            self.text.push_str(take(input, plain));
+            self.state = State::LineStart;
+        }
+        plain > 0
+    }
+
     fn read_line_start<'a>(&mut self, input: &mut Source<'a>) -> Result<Option<Found<'a>>, Held> {
         if self.text.is_empty() {
             let blank =
@@ -163,9 +176,7 @@ impl Directives {
                 return Ok(None);
             }
         }
-        let plain = plain_lines(input.bytes());
-        if plain > 0 && !self.text.is_empty() {
-            self.text.push_str(take(input, plain));
+        if self.pass_plain_lines(input) {
             return Ok(None);
         }
         let could_be_media = matches!(

@@ -319,14 +319,15 @@ impl Turn {
     fn quiet_until(&self) -> Quiet {
         let is_alert =
             self.phase != Phase::Writing || self.typing.is_idle() || self.reasoning.is_some();
-        let (len, held) = (self.transcript.raw_len(), self.transcript.unread().len());
+        let (len, unread) = (self.transcript.raw_len(), self.transcript.unread().len());
         let full = len + self.transcript.room();
         match &self.lane {
             _ if is_alert => Quiet::default(),
             Lane::Blocks(lane) if lane.is_eager => {
-                // Visible text is never longer than the raw. What is held may be a `MEDIA:` line.
-                let wait = lane.appetite().moved(0, len - held).by(full);
-                let wait = if held > "MEDIA".len() { wait.or(Ending::Any, 0) } else { wait };
+                // Visible text is never longer than the raw.
+                let wait = lane.appetite().moved(0, len - unread).by(full);
+                let wait =
+                    if self.transcript.holds_a_line() { wait.or(Ending::Any, 0) } else { wait };
                 Quiet { wait, watches_media: true }
             }
             Lane::Draft(lane) if !lane.framer.can_wait_for_text() => Quiet::default(),

@@ -22,6 +22,8 @@ pub(super) struct Transcript {
     shared: usize,
     raw: String,
     read: usize,
+    /// How much they held back when they last read.
+    held: usize,
     directives: Directives,
     /// The tags as they stood when it began.
     first_tags: Tags,
@@ -53,6 +55,11 @@ impl Transcript {
 
     pub fn unread(&self) -> &str {
         &self.raw[self.read..]
+    }
+
+    /// Whether what was last held back may be a `MEDIA:` line, which the next line end completes.
+    pub fn holds_a_line(&self) -> bool {
+        self.held > "MEDIA".len()
     }
 
     /// The visible text of the open segment, as far as it has been read.
@@ -94,7 +101,7 @@ impl Transcript {
     pub fn read(&mut self, complete: bool) -> Option<Found<'_>> {
         let mut input = Source { text: &self.raw[self.read..], complete };
         let found = self.directives.read(&mut input);
-        self.read = self.raw.len() - input.text.len();
+        (self.read, self.held) = (self.raw.len() - input.text.len(), input.text.len());
         found
     }
 
