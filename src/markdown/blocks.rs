@@ -119,8 +119,14 @@ pub(crate) struct Blocks {
 
 impl Blocks {
     /// Reads `text[line]`, the next line, in time linear in its length.
-    #[inline(always)]
+    #[inline(never)]
     pub fn read(&mut self, text: &[u8], line: Range<usize>) -> Shape {
+        self.read_inlined(text, line)
+    }
+
+    /// The same for the scanner's loop, where a copy of all this code pays.
+    #[inline(always)]
+    pub(super) fn read_inlined(&mut self, text: &[u8], line: Range<usize>) -> Shape {
         let mut cursor = Cursor::new(&text[line.clone()]);
         let depth = self.containers.len();
         let kept = if depth == 0 { 0 } else { self.enter(&mut cursor, depth) };
@@ -179,10 +185,9 @@ impl Blocks {
     }
 
     /// The state once `text[line]` has been read too.
-    pub fn after(&self, text: &[u8], line: Range<usize>) -> Self {
-        let mut after = self.clone();
-        after.read(text, line);
-        after
+    pub fn after(mut self, text: &[u8], line: Range<usize>) -> Self {
+        self.read(text, line);
+        self
     }
 
     /// Whether the two would read any text alike, given that they have read the same line last.

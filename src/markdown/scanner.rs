@@ -229,7 +229,7 @@ impl Scanner {
             let start = self.next;
             // An empty line needs no search for its end.
             if text[start] == b'\n' {
-                self.blocks.read(b"", 0..0);
+                self.blocks.read_inlined(b"", 0..0);
                 (self.next, self.after_blank) = (start + 1, true);
                 continue;
             }
@@ -237,7 +237,7 @@ impl Scanner {
             if next.is_none() && !shows_its_kind(&text[start..end]) {
                 return Err(source.wait(start));
             }
-            let shape = self.blocks.read(text, start..end);
+            let shape = self.blocks.read_inlined(text, start..end);
             (self.arriving, self.next) = (next.is_none(), next.unwrap_or(end));
             let after_blank = core::mem::replace(&mut self.after_blank, shape.kind == Kind::Blank);
             if shape.kind != Kind::Blank {

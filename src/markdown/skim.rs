@@ -24,22 +24,20 @@ pub(crate) fn markers(text: &[u8]) -> impl Iterator<Item = usize> {
 
 /// The start of the line in which `within` ends, if it is not the first.
 pub(super) fn last_line(text: &[u8], within: Range<usize>) -> Option<usize> {
-    memchr::memrchr2(b'\n', b'\r', &text[within.clone()]).map(|at| within.start + at + 1)
+    let at = within.start + memchr::memrchr2(b'\n', b'\r', &text[within])?;
+    Some(at + 1 + usize::from(text[at..].starts_with(b"\r\n")))
 }
 
-/// Whether each line that starts `within` has `prefix`, or is blank but for the ink of that.
+/// Whether each line that starts `within` has `prefix`, or stops after the ink of that.
 pub(super) fn all_start_with(text: &[u8], within: RangeInclusive<usize>, prefix: &str) -> bool {
-    let (from, bare) = (*within.start(), prefix.trim_end().as_bytes());
-    let has = |start: usize, prefix: &[u8]| {
-        text[start..].iter().zip(prefix).take_while(|(a, b)| a == b).count() == prefix.len()
+    let ((from, to), ink) = (within.into_inner(), prefix.trim_end().len());
+    let has_prefix = |start: usize| {
+        let same = text[start..].iter().zip(prefix.as_bytes()).take_while(|(a, b)| a == b).count();
+        same == prefix.len() || same >= ink && matches!(text.get(start + same), Some(b'\n' | b'\r'))
     };
-    let later = memchr::memchr2_iter(b'\n', b'\r', &text[from..*within.end()])
-        .map(|at| from + at + 1)
-        .filter(|&start| !matches!(text[start - 1..], [b'\r', b'\n', ..]));
-    [from].into_iter().chain(later).all(|start| {
-        has(start, prefix.as_bytes())
-            || has(start, bare) && matches!(text.get(start + bare.len()), Some(b'\n' | b'\r'))
-    })
+    let later = memchr::memchr2_iter(b'\n', b'\r', &text[from..to]).map(|at| from + at + 1);
+    has_prefix(from)
+        && later.filter(|&start| !text[start - 1..].starts_with(b"\r\n")).all(has_prefix)
 }
 
 /// Where to go on in `within`, which has no marker and starts in no fence: at the last line of
@@ -79,11 +77,17 @@ mod tests {
     use crate::markdown::{Scanner, Source};
 
     #[test]
+    fn no_line_starts_inside_a_crlf() {
+        assert_eq!(super::last_line(b"> a\r\n> b", 0..4), Some(5));
+    }
+
+    #[test]
     fn a_skimmed_line_reads_as_it_does_after_every_line_above_it() {
         #[rustfmt::skip]
-        const PARTS: [&str; 23] = [
+        const PARTS: [&str; 27] = [
             "\n", "\n", "\n\n", "\n\n", "\r\n\r\n", "\r", " ", "   ", "\t", "```", "````", "~~~", "> ",
             "- ", "1. ", "2. ", "7. ", "# ", "|a|\n|-|", "$$", "=", "word", "a longer run of words on one line",
+            "\n  ", "\n> ", "\n- ```\n  a\n\n  b\n  ", "\n> ```\n> a\n>\r\n> b\n> ",
         ];
         let mut skimmed = 0;
         for seed in 0..20_000 {

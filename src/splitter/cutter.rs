@@ -218,14 +218,13 @@ impl Cutter {
             self.scanner.forget_before(index, None);
             return Ok(Some((Place { at: line.start, line: index }, None)));
         }
-        let (blocks, after);
-        if mid_line.is_some() {
-            blocks = self.scanner.blocks_after(source.bytes(), index);
-            after = blocks.clone();
+        let (blocks, after) = if mid_line.is_some() {
+            let after = self.scanner.blocks_after(source.bytes(), index);
+            (after.clone(), after)
         } else {
-            blocks = self.scanner.blocks_before(source.bytes(), index);
-            after = blocks.after(source.bytes(), line.start..line.end);
-        }
+            let before = self.scanner.blocks_before(source.bytes(), index);
+            (before.clone(), before.after(source.bytes(), line.start..line.end))
+        };
         let opening = repair::lead(text, &line, &after, mid_line.is_some(), options).map(|lead| {
             Box::new(Opening { blocks, mid_line: mid_line.is_some(), lead: lead + &self.reopen })
         });

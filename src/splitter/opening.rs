@@ -24,46 +24,43 @@ impl Opening {
     pub fn apply(&self, source: &str) -> Result<String, usize> {
         let mut message = String::with_capacity(self.lead.len() + source.len() + 1);
         message.push_str(&self.lead);
-        let mut lines = markdown::lines(source.as_bytes(), 0);
-        let mut original = self.blocks.clone();
-        let first = if self.mid_line { lines.next().unwrap_or(0..0) } else { 0..0 };
-        original.move_to(first.clone());
-        message.push_str(&source[first.clone()]);
-        let mut copied = first.end;
-
         // A reopened fence or table at the top level puts everything after it right.
-        if !original.containers.is_empty()
-            || !matches!(original.leaf, Leaf::Fenced(_) | Leaf::Table)
-        {
-            let mut alone = Blocks::default();
-            for line in markdown::lines(message.as_bytes(), 0) {
-                alone.read(message.as_bytes(), line);
-            }
-            let mut inherited = original.containers.len();
-            for line in lines {
-                message.push_str(&source[copied..line.start]);
-                copied = line.end;
-                let start = message.len();
-                push_dedented(&mut message, &source[line.clone()], &original, inherited);
-                let was = original.read(source.as_bytes(), line.clone());
-                if was.kind != Kind::MoreText {
-                    inherited = inherited.min(was.kept.into());
-                }
-                let is_first = line.start == 0;
-                read_alike(&mut message, start, &mut alone, &was, is_first).ok_or(line.start)?;
-                let is_dedented = |open: &[Container]| {
-                    open.iter().any(|&container| container != Container::Quote)
-                };
-                if !is_dedented(&original.containers[..inherited.min(original.containers.len())])
-                    && alone.agrees_with(&original)
-                {
-                    break;
-                }
-            }
-        }
+        let is_reopened = self.blocks.containers.is_empty()
+            && matches!(self.blocks.leaf, Leaf::Fenced(_) | Leaf::Table);
+        let copied = if is_reopened { 0 } else { self.mend(source, &mut message)? };
         message.push_str(&source[copied..]);
         message.truncate(message.trim_end().len());
         Ok(message)
+    }
+
+    /// Appends lines of `source` until the rest of it needs no change, and returns where that is.
+    fn mend(&self, source: &str, message: &mut String) -> Result<usize, usize> {
+        let mut lines = markdown::lines(source.as_bytes(), 0);
+        let (mut original, mut alone) = (self.blocks.clone(), Blocks::default());
+        let first = if self.mid_line { lines.next().unwrap_or(0..0) } else { 0..0 };
+        original.move_to(first.clone());
+        message.push_str(&source[first.clone()]);
+        for line in markdown::lines(message.as_bytes(), 0) {
+            alone.read(message.as_bytes(), line);
+        }
+        let (mut copied, mut inherited) = (first.end, original.containers.len());
+        for line in lines {
+            message.push_str(&source[copied..line.start]);
+            copied = line.end;
+            let start = message.len();
+            push_dedented(message, &source[line.clone()], &original, inherited);
+            let was = original.read(source.as_bytes(), line.clone());
+            if was.kind != Kind::MoreText {
+                inherited = inherited.min(was.kept.into());
+            }
+            read_alike(message, start, &mut alone, &was, line.start == 0).ok_or(line.start)?;
+            let mut outer = original.containers.iter().take(inherited);
+            if outer.all(|&container| container == Container::Quote) && alone.agrees_with(&original)
+            {
+                break;
+            }
+        }
+        Ok(copied)
     }
 }
 
