@@ -169,3 +169,13 @@ fn no_block_is_held_long_after_its_end() {
         assert!(chunker.poll(Time::ZERO).is_some(), "{start:?}");
     }
 }
+
+#[test]
+fn where_lines_are_preferred_a_block_leaves_once_the_next_line_shows_its_kind() {
+    let lines = options(300).preference(BreakPreference::Newline);
+    let count = |deltas: &[&str]| {
+        ready(5, lines.clone(), &Vec::from_iter(deltas.iter().map(|delta| TextEvent::Delta(delta))))
+            .len()
+    };
+    assert_eq!([count(&["- One two.\n", "- "]), count(&["- One two.\n", "- ", "Three"])], [0, 1]);
+}

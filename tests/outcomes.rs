@@ -329,3 +329,22 @@ fn a_few_words_that_are_too_long_are_reported_and_not_cut() {
     let run = play_with(&final_only(), script, Faults::at([(0, Fault::TooLong)]));
     assert_eq!(report(&run).undelivered, "Hello there.");
 }
+
+#[test]
+fn between_two_tries_no_stray_or_repeated_outcome_counts() {
+    let ok = |op| Event::Outcome { op, result: Outcome::Ok { message: Some("stray") } };
+    for has_timed_out in [false, true] {
+        let mut turn = Turn::new(&final_only(), Context::new(1)).unwrap();
+        turn.handle(Time::ZERO, finish_with("Hello."));
+        let op = turn.poll(Time::ZERO).unwrap().op().unwrap();
+        let now = if has_timed_out { turn.deadline().unwrap() } else { Time::ZERO };
+        if has_timed_out {
+            assert_eq!(turn.poll(now), None);
+            turn.handle(now, ok(Op(op.0 + 7)));
+        } else {
+            turn.handle(now, Event::Outcome { op, result: Outcome::NotSent });
+            turn.handle(now, ok(op));
+        }
+        assert!(matches!(turn.poll(turn.deadline().unwrap()), Some(Action::Send { .. })));
+    }
+}

@@ -182,3 +182,11 @@ fn long_reasoning_shows_its_end() {
         assert!(shown.ends_with("step999") && shown.len().abs_diff(len) < 20, "{shown}");
     }
 }
+
+#[test]
+fn a_status_over_the_limit_drops_its_oldest_lines() {
+    let mut settings = settings("slack", PreviewMode::Progress);
+    (settings.text_limit, settings.preview.labels) = (30, Some(Vec::new()));
+    let events = ["first", "second", "third"].map(|name| tool(name, None, None));
+    assert_eq!(status(&settings, &events), "🔧 `second`\n🔧 `third`");
+}

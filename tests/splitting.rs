@@ -363,3 +363,17 @@ fn utf16_is_counted_exactly_at_any_length() {
         }
     }
 }
+
+#[test]
+fn inline_code_is_not_reopened_only_to_be_closed() {
+    assert_eq!(cut("`aaaa bbbb cccc dddd     `", 22), ["`aaaa bbbb cccc`", "`dddd     `"]);
+}
+
+#[test]
+fn a_line_of_code_that_is_cut_carries_over_a_few_spaces_but_not_many() {
+    let last = |spaces| {
+        let code = format!("```\n{}{}b\n```", "a".repeat(72), " ".repeat(spaces));
+        cut(&code, 80).pop().unwrap()
+    };
+    assert_eq!([last(3), last(40)], ["```\n   b\n```", "```\nb\n```"]);
+}
