@@ -179,3 +179,25 @@ fn where_lines_are_preferred_a_block_leaves_once_the_next_line_shows_its_kind() 
     };
     assert_eq!([count(&["- One two.\n", "- "]), count(&["- One two.\n", "- ", "Three"])], [0, 1]);
 }
+
+#[test]
+fn a_chunker_is_due_only_while_a_block_is_ready() {
+    let mut chunker = Chunker::new(1, options(30)).unwrap();
+    chunker.handle(Time::ZERO, TextEvent::Delta("One."));
+    assert_eq!(chunker.deadline(), None);
+    chunker.handle(Time::ZERO, TextEvent::End);
+    assert_eq!(chunker.deadline(), Some(Time::ZERO));
+}
+
+#[test]
+fn the_closer_of_maths_is_known_though_it_arrives_in_two_deltas() {
+    for max in 12..30 {
+        let blocks = chunk("$$\na = b\nc = d + e\n$$", 1, &options(max));
+        assert!(
+            blocks
+                .iter()
+                .all(|block| block.contains(char::is_alphanumeric) || block.contains(['=', '+'])),
+            "{blocks:?}"
+        );
+    }
+}

@@ -348,3 +348,12 @@ fn between_two_tries_no_stray_or_repeated_outcome_counts() {
         assert!(matches!(turn.poll(turn.deadline().unwrap()), Some(Action::Send { .. })));
     }
 }
+
+#[test]
+fn a_send_in_doubt_counts_against_a_ration_of_messages() {
+    let mut settings = final_only();
+    (settings.text_limit, settings.profile.max_messages) = (6, Some(2));
+    let script = Script::new().event(finish_with("One.\n\nTwo."));
+    let run = play_with(&settings, script, Faults::at([(0, Fault::Slow { ms: 60_000 })]));
+    assert_eq!((ops(&run).len(), &*report(&run).undelivered), (2, "Two."));
+}

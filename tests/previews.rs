@@ -460,3 +460,10 @@ fn a_table_header_at_the_very_start_waits_for_its_second_row() {
     let run = play(&partial("telegram"), script.event(delta("\n|-|-|\n")).finish());
     assert_eq!(frames(&run), ["| A first column | A second column |\n|-|-|"]);
 }
+
+#[test]
+fn the_end_of_a_message_shows_all_that_a_preview_in_blocks_held_back() {
+    let script = Script::new().event(delta(LONG_ENOUGH)).wait(3000).event(MESSAGE_END).wait(9000);
+    let run = play(&settings("telegram", PreviewMode::Block), script.finish());
+    assert_eq!((ops(&run)[0].0, frames(&run)[0]), (3000, LONG_ENOUGH));
+}

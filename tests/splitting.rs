@@ -377,3 +377,24 @@ fn a_line_of_code_that_is_cut_carries_over_a_few_spaces_but_not_many() {
     };
     assert_eq!([last(3), last(40)], ["```\n   b\n```", "```\nb\n```"]);
 }
+
+#[test]
+fn a_line_end_inside_a_span_is_no_better_than_a_space_in_it() {
+    assert_eq!(cut("One two **three\nfour** five", 20), ["One two", "**three\nfour** five"]);
+}
+
+#[test]
+fn a_line_of_maths_is_not_cut_at_a_space_to_fill_a_message() {
+    assert_eq!(
+        cut("Aaaa.\n\n$$\na + b\nc + d + e + f\ng + h + i\n$$", 26),
+        ["Aaaa.\n\n$$\na + b\n$$", "$$\nc + d + e + f\n$$", "$$\ng + h + i\n$$"]
+    );
+}
+
+#[test]
+fn what_is_left_of_a_tab_in_a_list_items_code_becomes_spaces() {
+    assert_eq!(
+        cut("- Code:\n\n  ```\n  a = 1\n\tb = 2\n  ```", 22),
+        ["- Code:", "```\na = 1\n```", "```\n  b = 2\n```"]
+    );
+}
