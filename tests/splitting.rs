@@ -385,10 +385,11 @@ fn a_line_end_inside_a_span_is_no_better_than_a_space_in_it() {
 
 #[test]
 fn a_line_of_maths_is_not_cut_at_a_space_to_fill_a_message() {
-    assert_eq!(
-        cut("Aaaa.\n\n$$\na + b\nc + d + e + f\ng + h + i\n$$", 26),
-        ["Aaaa.\n\n$$\na + b\n$$", "$$\nc + d + e + f\n$$", "$$\ng + h + i\n$$"]
-    );
+    let line = "aaa bbb ccc ddd eee";
+    for max in 30..80 {
+        let messages = cut(&format!("$$\n{}$$", format!("{line}\n").repeat(5)), max).join("\n");
+        assert!(messages.lines().all(|kept| kept == line || kept == "$$"), "{messages}");
+    }
 }
 
 #[test]
