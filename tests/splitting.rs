@@ -399,3 +399,9 @@ fn what_is_left_of_a_tab_in_a_list_items_code_becomes_spaces() {
         ["- Code:", "```\na = 1\n```", "```\n  b = 2\n```"]
     );
 }
+
+#[test]
+fn a_heading_is_not_cut_at_a_space_to_fill_a_message() {
+    let text = format!("Hello there.\n\n# One two three four\n\n{}", "word ".repeat(9));
+    assert_eq!(cut(&text, 30)[..2], ["Hello there.", "# One two three four\n\nword"]);
+}
