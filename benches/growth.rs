@@ -96,7 +96,7 @@ fn main() {
         }
     }
     println!(
-        "worst ratio {worst:.1}, {} the goal of {LIMIT}",
+        "worst ratio {worst:.1}, {} the limit of {LIMIT}",
         if worst <= LIMIT { "within" } else { "over" }
     );
 }

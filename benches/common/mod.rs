@@ -45,8 +45,10 @@ pub fn time<T>(mut work: impl FnMut() -> T) -> f64 {
     let mut sample = || {
         let (start, mut passes) = (ProcessTime::now(), 0);
         while passes == 0 || start.elapsed() < Duration::from_millis(150) {
-            black_box(work());
-            passes += 1;
+            // Reading this clock is a system call, which costs more than a short text does.
+            let batch = 1 + passes / 8;
+            (0..batch).for_each(|_| drop(black_box(work())));
+            passes += batch;
         }
         start.elapsed().as_nanos() as f64 / f64::from(passes)
     };
